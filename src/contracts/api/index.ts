@@ -1,0 +1,34 @@
+import type { z } from 'zod';
+import { chatRoutes, conversationRoutes } from './conversations.ts';
+import { projectRoutes } from './projects.ts';
+import { profileRoutes, providerRoutes } from './providers.ts';
+import { systemRoutes } from './system.ts';
+import { taskRoutes } from './tasks.ts';
+
+/** Every route. The server's handlers, the client's types and the OpenAPI document all come from here. */
+export const routes = {
+  ...systemRoutes,
+  ...projectRoutes,
+  ...taskRoutes,
+  ...conversationRoutes,
+  ...chatRoutes,
+  ...providerRoutes,
+  ...profileRoutes,
+};
+
+type Routes = typeof routes;
+export type RouteKey = keyof Routes;
+export type StreamRouteKey = { [Key in RouteKey]: Routes[Key]['response'] extends string ? Key : never }[RouteKey];
+export type JsonRouteKey = Exclude<RouteKey, StreamRouteKey>;
+
+type WithoutSuffix<Segment extends string> = Segment extends `${infer Name}-${string}` ? Name : Segment;
+type ParamNames<Path extends string> = Path extends `${string}/:${infer Rest}`
+  ? Rest extends `${infer Segment}/${infer Tail}`
+    ? WithoutSuffix<Segment> | ParamNames<`/${Tail}`>
+    : WithoutSuffix<Rest>
+  : never;
+
+export type ParamsOf<Key extends RouteKey> = Record<ParamNames<Key>, string>;
+export type QueryOf<Key extends RouteKey> = Routes[Key] extends { query: infer Query } ? z.output<Query> : undefined;
+export type BodyOf<Key extends RouteKey> = Routes[Key] extends { body: infer Body } ? z.output<Body> : undefined;
+export type ResponseOf<Key extends RouteKey> = z.output<Routes[Key]['response']>;

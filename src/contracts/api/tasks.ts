@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { NewMessage } from '../conversations.ts';
+import { Diff, ObjectId } from '../diffs.ts';
+import { NewTask, Task, TaskChange, TaskPage, TaskQuery } from '../tasks.ts';
+import { Name, WithEnvironment } from '../values.ts';
+import type { RouteTable } from './route.ts';
+
+/** A run's id or number, for the changes of that run alone. */
+const DiffQuery = z.object({ run: z.string().optional() });
+
+/** `:id` is a task's id, or a unique start of it. */
+export const taskRoutes = {
+  'GET /tasks': { summary: 'List tasks', query: TaskQuery, response: TaskPage },
+  'POST /tasks': { summary: 'Add a task to the backlog', body: NewTask, response: Task },
+  'GET /tasks/:id': { summary: 'Read a task', response: Task },
+  'PATCH /tasks/:id': { summary: 'Change a task', body: TaskChange, response: Task },
+  'DELETE /tasks/:id': { summary: 'Stop a task, save its files and delete it', response: Task },
+  'POST /tasks/:id/restore': { summary: 'Bring back a deleted task', response: Task },
+  'POST /tasks/:id/start': { summary: 'Start a task', body: WithEnvironment, response: Task },
+  'POST /tasks/:id/retry': { summary: 'Carry on with a failed or stopped task', body: WithEnvironment, response: Task },
+  'POST /tasks/:id/send': { summary: 'Send a message, or queue it behind the turn', body: NewMessage, response: Task },
+  'POST /tasks/:id/stop': { summary: 'Stop a task; answers when its processes are gone', response: Task },
+  'POST /tasks/:id/reset': { summary: 'Give the next run a fresh context', response: Task },
+  'POST /tasks/:id/rebind': {
+    summary: 'Move the workspace, and carry the conversation along',
+    body: z.strictObject({ to: z.string().min(1).max(4096).optional(), executor: Name.optional() }),
+    response: Task,
+  },
+  'GET /tasks/:id/diff': { summary: 'List the files that a task changed', query: DiffQuery, response: Diff },
+  'GET /tasks/:id/diff/file': {
+    summary: "One file's patch, between the from and to of a diff",
+    query: z.object({ from: ObjectId, to: ObjectId, path: z.string(), oldPath: z.string().optional() }),
+    response: z.object({ patch: z.string(), truncated: z.boolean() }),
+  },
+  'GET /tasks/:id/patch': { summary: 'A patch that git apply takes', query: DiffQuery, response: 'text/x-diff' },
+} satisfies RouteTable;

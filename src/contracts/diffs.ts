@@ -1,0 +1,25 @@
+import { z } from 'zod';
+import { DiffStat } from './tasks.ts';
+
+export const ObjectId = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
+
+export const ChangedFile = z.object({
+  path: z.string(),
+  oldPath: z.string().optional(),
+  status: z.enum(['added', 'modified', 'deleted', 'renamed']),
+  additions: z.int(),
+  deletions: z.int(),
+  binary: z.boolean(),
+  /** Changes whenever the file's change does. */
+  version: z.string(),
+});
+export type ChangedFile = z.infer<typeof ChangedFile>;
+
+/** `from` and `to` are absent until the task has a worktree. */
+export const Diff = z.object({
+  from: ObjectId.optional(),
+  to: ObjectId.optional(),
+  stat: DiffStat,
+  files: z.array(ChangedFile),
+});
+export type Diff = z.infer<typeof Diff>;

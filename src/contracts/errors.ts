@@ -1,0 +1,26 @@
+import { z } from 'zod';
+
+export const ErrorInfo = z
+  .object({
+    code: z.string(),
+    message: z.string(),
+    suggestion: z.string().optional(),
+    provider: z.string().optional(),
+    retryable: z.boolean(),
+    /** When a rate or usage limit ends, if the provider said. */
+    resetsAt: z.string().optional(),
+  })
+  .meta({ id: 'Error' });
+export type ErrorInfo = z.infer<typeof ErrorInfo>;
+
+export type ProviderErrorKind =
+  | 'NOT_INSTALLED'
+  | 'NOT_AUTHENTICATED'
+  | 'RATE_LIMITED'
+  | 'USAGE_LIMIT'
+  | 'MODEL_UNAVAILABLE'
+  | 'NETWORK_ERROR'
+  | 'PROCESS_CRASHED'
+  | 'TIMEOUT'
+  | 'DISABLED'
+  | 'UNKNOWN_ERROR';

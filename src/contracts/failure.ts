@@ -1,0 +1,41 @@
+import type { ErrorInfo } from './errors.ts';
+
+/** An error that a person can act on. Anything else that is thrown is a bug. */
+export class Failure extends Error {
+  readonly info: ErrorInfo;
+  /** The HTTP status that reports it. 400 is wrong usage. */
+  readonly status: number;
+
+  constructor(info: Omit<ErrorInfo, 'retryable'> & { retryable?: boolean }, status = 409) {
+    super(info.message);
+    this.name = 'Failure';
+    this.info = { ...info, retryable: info.retryable ?? false };
+    this.status = status;
+  }
+}
+
+const withStatus = (status: number) => (code: string, message: string, suggestion?: string) =>
+  new Failure({ code, message, suggestion }, status);
+
+export const wrongUsage = withStatus(400);
+export const notFound = withStatus(404);
+export const refusal = withStatus(409);
+export const tooLarge = withStatus(413);
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function toErrorInfo(error: unknown): ErrorInfo {
+  if (error instanceof Failure) return error.info;
+  const message = messageOf(error);
+  if (/ENOSPC|No space left on device|disk is full/.test(message)) {
+    return {
+      code: 'DISK_FULL',
+      message: 'The disk is full.',
+      suggestion: 'Free some space, then try again.',
+      retryable: true,
+    };
+  }
+  return { code: 'INTERNAL_ERROR', message, retryable: true };
+}

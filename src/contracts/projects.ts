@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { clearable } from './values.ts';
+
+const command = z.string().max(100_000);
+
+/** The keys of `signalbox.yaml`. The same can be stored for a project, and those win. */
+export const ProjectSettings = z.object({
+  setup: command.optional(),
+  copy: z.array(z.string().min(1).max(1024)).max(200).optional(),
+  check: command.optional(),
+  repairAttempts: z.int().min(0).max(20).optional(),
+  /** For `setup` and for `check`, each. */
+  commandTimeoutMinutes: z.number().positive().max(1440).optional(),
+});
+export type ProjectSettings = z.infer<typeof ProjectSettings>;
+
+export const Project = z
+  .object({ id: z.string(), name: z.string(), path: z.string(), settings: ProjectSettings, createdAt: z.string() })
+  .meta({ id: 'Project' });
+export type Project = z.infer<typeof Project>;
+
+export const ProjectChange = z.strictObject({
+  name: z.string().trim().min(1).max(100).optional(),
+  settings: z.strictObject(clearable(ProjectSettings.shape)).optional(),
+});
+export type ProjectChange = z.infer<typeof ProjectChange>;
+
+export const ProjectConfig = z.object({
+  /** `signalbox.yaml` as committed on the branch. */
+  file: ProjectSettings,
+  effective: ProjectSettings,
+  warnings: z.array(z.string()),
+});
+export type ProjectConfig = z.infer<typeof ProjectConfig>;
+
+export const Branches = z.object({ current: z.string().optional(), branches: z.array(z.string()) });
+export type Branches = z.infer<typeof Branches>;
+
+export const FolderListing = z.object({
+  path: z.string(),
+  parent: z.string().optional(),
+  isRepository: z.boolean(),
+  folders: z.array(z.object({ name: z.string(), path: z.string(), isRepository: z.boolean() })),
+});
+export type FolderListing = z.infer<typeof FolderListing>;

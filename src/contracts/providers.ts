@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { ErrorInfo } from './errors.ts';
+import { ModelDefinition, Permissions } from './models.ts';
+import { Argument, clearable } from './values.ts';
+
+export const Capabilities = z.object({
+  permissions: z.array(Permissions),
+  /** `level`: a setting beside the model. `model`: part of the model id. */
+  thinking: z.enum(['level', 'model']),
+  /** `same-folder`: a session can't follow its workspace to another path. */
+  resume: z.enum(['anywhere', 'same-folder']),
+  /** `at-launch`: a rejected model shows only once the prompt is sent. */
+  modelSelection: z.enum(['before-prompt', 'at-launch']),
+  systemPrompt: z.boolean(),
+  turnLimit: z.boolean(),
+  allowedTools: z.boolean(),
+  mcpServers: z.boolean(),
+  /** Whether sign-in can be started from here, by a link. */
+  login: z.boolean(),
+});
+export type Capabilities = z.infer<typeof Capabilities>;
+
+export const InstallationStatus = z.object({
+  installed: z.boolean(),
+  version: z.string().optional(),
+  path: z.string().optional(),
+  /** Where we looked, when it was not found. */
+  searched: z.array(z.string()).optional(),
+  /** `unknown`: could not verify. */
+  auth: z.enum(['signed-in', 'signed-out', 'unknown']),
+  authMethod: z.enum(['login', 'api-key']).optional(),
+  account: z.string().optional(),
+  /** What is wrong or could not be verified, in a sentence. */
+  problem: z.string().optional(),
+  /** A command that fixes it. */
+  fix: z.string().optional(),
+});
+export type InstallationStatus = z.infer<typeof InstallationStatus>;
+
+export const ProviderStatus = InstallationStatus.extend({ provider: z.string(), checkedAt: z.string() });
+export type ProviderStatus = z.infer<typeof ProviderStatus>;
+
+export const ProviderSettings = z.object({
+  enabled: z.boolean(),
+  defaultModel: Argument.optional(),
+  /** Filters pickers only. Empty means all. */
+  enabledModels: z.array(Argument).max(2000),
+  /** Ids that count as advertised although the agent does not list them. */
+  extraModels: z.array(Argument).max(200),
+  path: Argument.optional(),
+  /** Run on a copy of the agent's settings, where it would otherwise rewrite the user's. */
+  isolateConfig: z.boolean(),
+});
+export type ProviderSettings = z.infer<typeof ProviderSettings>;
+
+export const ProviderConfig = ProviderSettings.extend({ hasApiKey: z.boolean() });
+export type ProviderConfig = z.infer<typeof ProviderConfig>;
+
+export const ProviderConfigChange = z.object(clearable({ ...ProviderSettings.shape, apiKey: Argument }));
+export type ProviderConfigChange = z.infer<typeof ProviderConfigChange>;
+
+export const ProviderInfo = z.object({
+  name: z.string(),
+  label: z.string(),
+  kind: z.string(),
+  /** Added by the user, and so removable. */
+  custom: z.boolean(),
+  command: z.array(z.string()).optional(),
+  /** The variable that a stored API key is given in. */
+  keyVariable: z.string().optional(),
+  capabilities: Capabilities,
+  config: ProviderConfig,
+  /** The last probe, if there was one. Listing providers never waits for a probe. */
+  status: ProviderStatus.optional(),
+});
+export type ProviderInfo = z.infer<typeof ProviderInfo>;
+
+export const ModelList = z.object({
+  provider: z.string(),
+  /** Only a hint for pickers: the session's own catalog decides a launch. */
+  source: z.enum(['live', 'last-known', 'built-in']),
+  models: z.array(ModelDefinition),
+  /** Why the live list could not be read. */
+  error: ErrorInfo.optional(),
+});
+export type ModelList = z.infer<typeof ModelList>;

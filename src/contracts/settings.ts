@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { clearable, Name } from './values.ts';
+
+const seconds = z.number().max(7 * 86_400);
+
+export const Settings = z.object({
+  setupWizard: z.enum(['pending', 'skipped', 'finished']),
+  defaultProfile: Name.optional(),
+  /** A silent agent is flagged after this long. */
+  silenceWarningSeconds: seconds.positive(),
+  /** A silent agent is ended after this long. */
+  silenceTimeoutSeconds: seconds.positive(),
+  /** How long a session stays live after its turn, for a quick follow-up. */
+  sessionIdleSeconds: seconds.min(0),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export const DEFAULT_SETTINGS: Settings = {
+  setupWizard: 'pending',
+  silenceWarningSeconds: 300,
+  silenceTimeoutSeconds: 3600,
+  sessionIdleSeconds: 120,
+};
+
+export const SettingsChange = z.strictObject(clearable(Settings.shape));
+export type SettingsChange = z.infer<typeof SettingsChange>;

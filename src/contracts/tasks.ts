@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { conversationFields, ImageRef, Images } from './conversations.ts';
+import { LIMITS } from './limits.ts';
+import { AgentChoice } from './models.ts';
+import { Argument, clearable, Environment, Name } from './values.ts';
+
+export const TaskStatus = z.enum([
+  'backlog',
+  'queued',
+  'running',
+  'waiting',
+  'review',
+  'merging',
+  'done',
+  'failed',
+  'stopped',
+]);
+export type TaskStatus = z.infer<typeof TaskStatus>;
+
+export const DiffStat = z.object({ files: z.int(), additions: z.int(), deletions: z.int() });
+export type DiffStat = z.infer<typeof DiffStat>;
+
+export const Task = z
+  .object({
+    ...conversationFields,
+    prompt: z.string(),
+    images: z.array(ImageRef).optional(),
+    status: TaskStatus,
+    phase: z.enum(['setup', 'agent', 'check']).optional(),
+    waitingFor: z.enum(['permission', 'answer', 'approval', 'limit', 'budget', 'executor']).optional(),
+    /** Why a queued or waiting task is not running, in a sentence. */
+    holdReason: z.string().optional(),
+    check: z.enum(['none', 'passed', 'failed', 'stale']),
+    executor: z.string(),
+    branch: z.string().optional(),
+    baseBranch: z.string(),
+    /** The commit of the base that the task's changes are measured from. */
+    baseCommit: z.string().optional(),
+    worktree: z.string().optional(),
+    dependsOn: z.array(z.string()),
+    /** Higher starts first. */
+    priority: z.int(),
+    labels: z.array(z.string()),
+    diff: DiffStat.optional(),
+    deletedAt: z.string().optional(),
+  })
+  .meta({ id: 'Task' });
+export type Task = z.infer<typeof Task>;
+
+const taskFields = {
+  title: z.string().trim().min(1).max(LIMITS.titleLength).optional(),
+  executor: Name.optional(),
+  baseBranch: Argument.optional(),
+  /** Carry on from this existing branch. */
+  branch: Argument.optional(),
+  dependsOn: z.array(z.string()).max(1000).optional(),
+  priority: z.int().min(-1_000_000).max(1_000_000).optional(),
+  labels: z.array(z.string().trim().min(1).max(60)).max(30).optional(),
+};
+
+export const NewTask = z.strictObject({
+  projectId: z.string(),
+  prompt: z.string(),
+  images: Images.optional(),
+  ...taskFields,
+  ...AgentChoice.shape,
+  env: Environment.optional(),
+});
+export type NewTask = z.infer<typeof NewTask>;
+
+export const TaskChange = z.strictObject({
+  prompt: z.string().optional(),
+  ...taskFields,
+  ...clearable(AgentChoice.shape),
+});
+export type TaskChange = z.infer<typeof TaskChange>;
+
+const commaList = z.string().optional();
+
+export const TaskQuery = z.object({
+  projectId: z.string().optional(),
+  /** Comma-separated. */
+  status: commaList,
+  /** Comma-separated. */
+  ids: commaList,
+  /** Searches id, title, prompt and branch. */
+  q: z.string().max(500).optional(),
+  label: z.string().optional(),
+  provider: z.string().optional(),
+  /** Only tasks in review, failed, or waiting for a person. */
+  needsYou: z.stringbool().optional(),
+  deleted: z.stringbool().optional(),
+  /** `priority` is the order in which tasks start. */
+  order: z.enum(['created', 'updated', 'priority']).optional(),
+  /** Cut prompts and messages short, for cards. */
+  brief: z.stringbool().optional(),
+  limit: z.coerce.number().int().min(0).optional(),
+  offset: z.coerce.number().int().min(0).optional(),
+});
+export type TaskQuery = z.infer<typeof TaskQuery>;
+
+export const TaskPage = z.object({ tasks: z.array(Task), total: z.int() });
+export type TaskPage = z.infer<typeof TaskPage>;

@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+export function signalboxHome(): string {
+  return resolve(process.env.SIGNALBOX_HOME || join(homedir(), '.signalbox'));
+}
+
+export function homePaths(home: string) {
+  return {
+    serverFile: join(home, 'server.json'),
+    serverLock: join(home, 'server.lock'),
+    database: join(home, 'signalbox.db'),
+    secrets: join(home, 'secrets.json'),
+    backups: join(home, 'backups'),
+    logs: join(home, 'logs'),
+    serverLog: join(home, 'logs', 'server.log'),
+  };
+}
+
+export interface ServerFile {
+  url: string;
+  token: string;
+  pid: number;
+}
+
+/** A killed server leaves its file behind, so this says where one may be, not that it runs. */
+export function readServerFile(home: string): ServerFile | undefined {
+  try {
+    return JSON.parse(readFileSync(homePaths(home).serverFile, 'utf8')) as ServerFile;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    // These need other programs, and have their own commands.
+    exclude: process.env.ALL_SUITES ? [] : ['test/agents/**', 'test/executors/**'],
+    // Limits for a hang, not measures of speed.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 60_000, interval: 50 } },
+    maxWorkers: 2,
+  },
+});
