@@ -74,6 +74,8 @@ export const StreamQuery = z.object({
   chat: z.string().optional(),
   /** With `task` or `chat`, adds every `changed` event. Alone, gives only those. */
   changes: z.stringbool().optional(),
+  /** With `changes`, adds the events of these conversations. Comma-separated. */
+  watch: z.string().optional(),
   brief: z.stringbool().optional(),
 });
 export type StreamQuery = z.infer<typeof StreamQuery>;
