@@ -9,6 +9,10 @@ export const ErrorInfo = z
     retryable: z.boolean(),
     /** When a rate or usage limit ends, if the provider said. */
     resetsAt: z.string().optional(),
+    /** The files that conflict, or are in the way. */
+    files: z.array(z.string()).optional(),
+    /** What a failed setup, check or hook printed. */
+    output: z.string().optional(),
   })
   .meta({ id: 'Error' });
 export type ErrorInfo = z.infer<typeof ErrorInfo>;

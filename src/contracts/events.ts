@@ -35,6 +35,9 @@ export const EventBody = z.discriminatedUnion('type', [
   event('request_settled', { requestId: z.string(), reply: Reply.optional() }),
   /** Raw output: of a command of the project, or a line from the agent that was not part of its protocol. */
   event('output', { source: z.enum(['setup', 'check', 'agent']), content: z.string() }),
+  /** The project's check, on the task's own tree or on the merged one. Its output comes in between. */
+  event('check_started', { command: z.string(), on: z.enum(['task', 'merge']) }),
+  event('check_ended', { outcome: z.enum(['passed', 'failed', 'stopped']), on: z.enum(['task', 'merge']) }),
   /** Worth knowing, and no cause for alarm. */
   event('notice', { kind: z.string(), message: z.string() }),
   /** Tells views to read something again. It belongs to no conversation's log. */

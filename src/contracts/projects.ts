@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MergeStrategy } from './merging.ts';
 import { clearable } from './values.ts';
 
 const command = z.string().max(100_000);
@@ -11,6 +12,9 @@ export const ProjectSettings = z.object({
   repairAttempts: z.int().min(0).max(20).optional(),
   /** For `setup` and for `check`, each. */
   commandTimeoutMinutes: z.number().positive().max(1440).optional(),
+  mergeStrategy: MergeStrategy.optional(),
+  /** Candidates that are tested side by side, each stacked on the one before. */
+  mergeConcurrency: z.int().min(1).max(32).optional(),
 });
 export type ProjectSettings = z.infer<typeof ProjectSettings>;
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { conversationFields, ImageRef, Images } from './conversations.ts';
 import { LIMITS } from './limits.ts';
+import { CheckResult, Landing, MergeProgress, ReviewFlag } from './merging.ts';
 import { AgentChoice } from './models.ts';
 import { Argument, clearable, Environment, Name } from './values.ts';
 
@@ -31,6 +32,7 @@ export const Task = z
     /** Why a queued or waiting task is not running, in a sentence. */
     holdReason: z.string().optional(),
     check: z.enum(['none', 'passed', 'failed', 'stale']),
+    checkResult: CheckResult.optional(),
     executor: z.string(),
     branch: z.string().optional(),
     baseBranch: z.string(),
@@ -42,6 +44,16 @@ export const Task = z
     priority: z.int(),
     labels: z.array(z.string()),
     diff: DiffStat.optional(),
+    /** Commits on the base that the task lacks. */
+    behind: z.int().optional(),
+    /** Files that would conflict with the base. */
+    conflicts: z.array(z.string()).optional(),
+    flags: z.array(ReviewFlag).optional(),
+    /** Present while it is in the merge queue. */
+    merge: MergeProgress.optional(),
+    landed: Landing.optional(),
+    /** The commit that took its changes off the base again. */
+    reverted: Landing.optional(),
     deletedAt: z.string().optional(),
   })
   .meta({ id: 'Task' });

@@ -1,10 +1,12 @@
 import type { AgentRequest, Image, Reply, Usage } from '../contracts/conversations.ts';
 import type { EventBody } from '../contracts/events.ts';
-import type { ModelDefinition, Permissions, ThinkingLevel } from '../contracts/models.ts';
-import type { McpServer } from '../contracts/profiles.ts';
+import type { ModelDefinition } from '../contracts/models.ts';
 import type { Capabilities, InstallationStatus } from '../contracts/providers.ts';
 import type { Environment } from '../contracts/values.ts';
+import type { AgentOptions, SessionHandle } from '../contracts/worker-jobs.ts';
 import type { ProcessTree } from '../platform/process-tree.ts';
+
+export type { SessionHandle };
 
 /** What is known of a kind of agent without loading or running it. */
 export interface ProviderDescriptor {
@@ -50,25 +52,13 @@ export interface Provider {
 }
 
 /** Holds only what the provider's capabilities allow. */
-export interface SessionOptions {
+export interface SessionOptions extends AgentOptions {
   cwd: string;
   /** A lasting folder of this conversation and provider, outside the workspace. */
   stateDir: string;
   /** A session of this provider to carry on. If it is gone, a new one opens with `resumed` false. */
   resume?: SessionHandle;
-  permissions: Permissions;
-  thinking?: ThinkingLevel;
-  maxTurns?: number;
-  allowedTools?: string[];
-  instructions?: string;
-  mcpServers?: Record<string, McpServer>;
   signal: AbortSignal;
-}
-
-export interface SessionHandle {
-  id: string;
-  /** The provider's own JSON, given back on resume: for example, a cumulative cost to subtract. */
-  state?: unknown;
 }
 
 export interface ModelCatalog {

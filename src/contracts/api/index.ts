@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { chatRoutes, conversationRoutes } from './conversations.ts';
+import { mergingRoutes } from './merging.ts';
 import { projectRoutes } from './projects.ts';
 import { profileRoutes, providerRoutes } from './providers.ts';
 import { systemRoutes } from './system.ts';
@@ -10,6 +11,7 @@ export const routes = {
   ...systemRoutes,
   ...projectRoutes,
   ...taskRoutes,
+  ...mergingRoutes,
   ...conversationRoutes,
   ...chatRoutes,
   ...providerRoutes,

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { CleanUp, MergeStrategy, Snapshot } from '../merging.ts';
+import { Task } from '../tasks.ts';
+import { WithEnvironment } from '../values.ts';
+import type { RouteTable } from './route.ts';
+
+const message = z
+  .string()
+  .trim()
+  .min(1)
+  .max(100_000)
+  .regex(/^[^\0]*$/)
+  .optional();
+
+export const mergingRoutes = {
+  'GET /tasks/:id/snapshots': { summary: "List a task's snapshots, oldest first", response: z.array(Snapshot) },
+  'POST /tasks/:id/rewind': {
+    summary: "Go back to a run's id or number, to a snapshot's id, or with `undo` to before the last rewind",
+    body: z.strictObject({ to: z.string().min(1).max(200) }),
+    response: Task,
+  },
+  'POST /tasks/:id/check': { summary: "Run the project's check again", body: WithEnvironment, response: Task },
+  'POST /tasks/:id/sync': {
+    summary: "Bring in the base's new commits; a conflict is refused, and changes nothing",
+    body: WithEnvironment,
+    response: Task,
+  },
+  'POST /tasks/:id/resolve': {
+    summary: 'Bring in the base, and ask the agent to fix what keeps the task from landing',
+    body: WithEnvironment,
+    response: Task,
+  },
+  'GET /tasks/:id/merge': {
+    summary: 'The message and strategy that a merge would use',
+    response: z.object({ message: z.string(), strategy: MergeStrategy, check: z.string().optional() }),
+  },
+  'POST /tasks/:id/merge': {
+    summary: 'Join the merge queue. The task ends as done, or back in review with an error',
+    body: WithEnvironment.extend({ message, strategy: MergeStrategy.optional() }),
+    response: Task,
+  },
+  'POST /tasks/:id/revert': {
+    summary: 'Queue the reverse of a landed task. It ends in review as reverted, or stays done with an error',
+    body: WithEnvironment.extend({ message }),
+    response: Task,
+  },
+  'POST /projects/:id/clean-up': { summary: 'Remove the worktrees of finished tasks', response: CleanUp },
+} satisfies RouteTable;

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+
+export const MergeStrategy = z.enum(['squash', 'merge', 'rebase']);
+export type MergeStrategy = z.infer<typeof MergeStrategy>;
+
+export const CheckResult = z.object({
+  command: z.string(),
+  passed: z.boolean(),
+  /** The git tree that was tested. The result says nothing about any other. */
+  tree: z.string(),
+  /** Of a failure: the part of its output that matters. */
+  output: z.string().optional(),
+  at: z.string(),
+});
+export type CheckResult = z.infer<typeof CheckResult>;
+
+/** A change that could make a passing check mean less. */
+export const ReviewFlag = z.object({
+  kind: z.enum(['config_changed', 'check_changed', 'tests_deleted']),
+  message: z.string(),
+  files: z.array(z.string()),
+});
+export type ReviewFlag = z.infer<typeof ReviewFlag>;
+
+export const MergeProgress = z.object({
+  kind: z.enum(['merge', 'revert']),
+  /** `tested`: it waits for those ahead of it. */
+  stage: z.enum(['queued', 'building', 'checking', 'tested']),
+});
+export type MergeProgress = z.infer<typeof MergeProgress>;
+
+export const Landing = z.object({
+  commit: z.string(),
+  at: z.string(),
+  /** `outside`: the changes reached the base some other way. */
+  by: z.enum(['queue', 'outside']),
+});
+export type Landing = z.infer<typeof Landing>;
+
+export const Snapshot = z.object({
+  id: z.string(),
+  commit: z.string(),
+  /** `run`: taken after one. The others were taken before what they name. */
+  reason: z.enum(['run', 'rewind', 'delete', 'clean-up', 'merge', 'sync', 'rebind']),
+  runId: z.string().optional(),
+  at: z.string(),
+});
+export type Snapshot = z.infer<typeof Snapshot>;
+
+export const CleanUp = z.object({
+  removed: z.array(z.string()),
+  held: z.array(z.object({ taskId: z.string(), reason: z.string() })),
+});
+export type CleanUp = z.infer<typeof CleanUp>;

@@ -1,0 +1,156 @@
+import type { AgentRequest, Image, Reply, Usage } from './conversations.ts';
+import type { ErrorInfo } from './errors.ts';
+import type { EventBody } from './events.ts';
+import type { MergeStrategy } from './merging.ts';
+import type { ModelDecision, Permissions, ThinkingLevel } from './models.ts';
+import type { McpServer } from './profiles.ts';
+import type { Environment } from './values.ts';
+
+/** A worktree on an executor. Relative paths start at the worker's root. */
+export interface Workspace {
+  /** Names the worker's own notes on it, which follow it when it moves. */
+  id: string;
+  repository: string;
+  path: string;
+  /** Without one, HEAD is detached. */
+  branch?: string;
+}
+
+/** The same files on the same parents always give the same commit. */
+export interface SnapshotCommit {
+  commit: string;
+  tree: string;
+  /** HEAD, then the other side of a merge that is under way. */
+  parents: string[];
+}
+
+export interface ShellCommand {
+  command: string;
+  timeoutMs: number;
+}
+
+/** What makes a new worktree ready for work. */
+export interface Preparation {
+  copy?: { from: string; patterns: string[] };
+  setup?: ShellCommand;
+}
+
+export interface WorkspacePlan extends Workspace, Preparation {
+  /** What the worktree starts from, if it has to be made. */
+  head: string;
+  snapshot?: SnapshotCommit;
+}
+
+/** All that a worker needs to find and start an agent. */
+export interface AgentSetup {
+  provider: string;
+  /** Present for an agent that the user registered. */
+  registered?: { command: string[]; keyVariable?: string };
+  /** Without it, the worker's own environment. */
+  baseEnv?: Environment;
+  env: Environment;
+  path?: string;
+  bundledPath?: string;
+  isolateConfig: boolean;
+}
+
+export interface ModelName {
+  id: string;
+  /** Used instead of `id` if the catalog has it. */
+  asTyped?: string;
+}
+
+export interface ModelRequest {
+  model?: ModelName;
+  fallback?: ModelName;
+  autoFallback?: boolean;
+  exact?: boolean;
+  extraModels: string[];
+}
+
+export interface AgentOptions {
+  permissions: Permissions;
+  thinking?: ThinkingLevel;
+  maxTurns?: number;
+  allowedTools?: string[];
+  instructions?: string;
+  mcpServers?: Record<string, McpServer>;
+}
+
+export interface SessionHandle {
+  id: string;
+  /** The provider's own JSON, given back on resume: for example, a cumulative cost to subtract. */
+  state?: unknown;
+}
+
+export interface RunJob {
+  kind: 'run';
+  conversationId: string;
+  executor: string;
+  /** A task's worktree, or the folder that a chat runs in. */
+  where: WorkspacePlan | string;
+  agent: AgentSetup;
+  options: AgentOptions;
+  model: ModelRequest;
+  resume?: SessionHandle;
+  /** The conversation so far, for a session that does not have it. */
+  handOver?: string;
+  prompt: string;
+  images: Image[];
+  silenceWarningMs: number;
+  silenceTimeoutMs: number;
+  keepSessionMs: number;
+}
+
+export interface CheckJob {
+  kind: 'check';
+  workspace: WorkspacePlan;
+  check: ShellCommand;
+  baseEnv?: Environment;
+}
+
+/** Makes the commit that would land, in a worktree of its own. */
+export interface CandidateJob {
+  kind: 'candidate';
+  workspace: Workspace & Preparation;
+  onto: string;
+  /** A commit whose tree is the merged one. */
+  content: string;
+  /** The task's own commits are those after `from`, up to the snapshot. */
+  from: string;
+  snapshot: SnapshotCommit;
+  strategy: MergeStrategy;
+  message: string;
+  hooksPath?: string;
+  baseEnv?: Environment;
+}
+
+/** Work that outlives the server. Its events and its end go through the journal. */
+export type Job = RunJob | CheckJob | CandidateJob;
+
+export interface JobResult {
+  status: 'completed' | 'failed' | 'stopped' | 'interrupted';
+  error?: ErrorInfo;
+  /** The worktree as the job left it. */
+  snapshot?: SnapshotCommit;
+  /** What a check that ran to its end found. */
+  checked?: { tree: string; passed: boolean; output: string };
+  /** The commit that a candidate job made. */
+  commit?: string;
+}
+
+type LoggedType = 'stream' | 'thinking' | 'tool_use' | 'tool_result' | 'warning' | 'notice' | 'output' | 'complete';
+
+export type JobEvent =
+  | Extract<EventBody, { type: LoggedType }>
+  | { type: 'started' }
+  /** The worktree exists. `ready` follows once it is prepared. */
+  | { type: 'worktree'; path: string }
+  | { type: 'ready'; snapshot?: SnapshotCommit }
+  | { type: 'model'; decision: ModelDecision; warning?: string }
+  | { type: 'session'; handle: SessionHandle; resumeCommand?: string }
+  | { type: 'reported_model'; model: string; role: 'main' | 'helper'; differs?: boolean }
+  | { type: 'usage'; usage: Usage }
+  | { type: 'request'; request: AgentRequest }
+  | { type: 'request_settled'; requestId: string; reply?: Reply }
+  | { type: 'ended'; result: JobResult };

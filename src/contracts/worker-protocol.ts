@@ -1,0 +1,60 @@
+import type { Reply } from './conversations.ts';
+import type { ErrorInfo } from './errors.ts';
+import type { ModelDefinition } from './models.ts';
+import type { InstallationStatus } from './providers.ts';
+import type { Environment } from './values.ts';
+import type { AgentSetup, Job, JobEvent, SnapshotCommit, Workspace } from './worker-jobs.ts';
+
+/** Raised when a server could no longer finish the jobs of an older worker. */
+export const WORKER_PROTOCOL = 1;
+
+type InWorkspace = { workspace: Workspace; baseEnv?: Environment };
+
+/** Short requests, answered on the link. Each is safe to repeat. */
+export interface WorkerCalls {
+  'job.stop'(params: { jobId: string }): void;
+  'job.reply'(params: { jobId: string; requestId: string; reply: Reply }): boolean;
+  /** Ends a conversation's idle session, and all that it started. */
+  'session.close'(params: { conversationId: string }): void;
+  'provider.status'(params: AgentSetup): InstallationStatus;
+  'provider.models'(params: AgentSetup): ModelDefinition[];
+  'provider.login'(params: AgentSetup): { url: string };
+  /** Nothing, if the worktree is gone. */
+  'workspace.snapshot'(params: InWorkspace): SnapshotCommit | undefined;
+  /** Refused unless the worktree still is as `saved` has it. */
+  'workspace.restore'(params: InWorkspace & { saved: SnapshotCommit; snapshot: SnapshotCommit }): void;
+  'workspace.move'(params: InWorkspace & { to: string }): { path: string };
+  /** Held back, with the reason, if it holds anything that `saved` does not. */
+  'workspace.remove'(params: InWorkspace & { saved?: SnapshotCommit }): { held?: string };
+  /** For a candidate's worktree, which holds nobody's work. */
+  'workspace.discard'(params: InWorkspace): void;
+}
+
+export type CallName = keyof WorkerCalls;
+export type CallParams<Name extends CallName> = Parameters<WorkerCalls[Name]>[0];
+export type CallValue<Name extends CallName> = ReturnType<WorkerCalls[Name]>;
+
+export type ToWorker =
+  /** `after` is the last batch that the server stored. A retired worker keeps no idle session. */
+  | { type: 'attach'; after: number; retired: boolean }
+  | { type: 'ack'; seq: number }
+  | { type: 'start'; jobId: string; job: Job }
+  | { type: 'call'; id: number; name: CallName; params: unknown }
+  | { type: 'ping' };
+
+/** One line of the journal. */
+export interface Batch {
+  type: 'batch';
+  seq: number;
+  at: string;
+  entries: [jobId: string, event: JobEvent][];
+}
+
+export type FromWorker =
+  /** Every job that is not in `jobs` has its end, if it ever had one, at or before `head`. */
+  | { type: 'attached'; protocol: number; head: number; jobs: string[] }
+  /** All batches up to that `head` have been sent. */
+  | { type: 'caught_up' }
+  | Batch
+  | { type: 'result'; id: number; value?: unknown; error?: ErrorInfo }
+  | { type: 'pong' };
