@@ -1,0 +1,98 @@
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { refusal } from '../../contracts/failure.ts';
+import type { ModelDefinition } from '../../contracts/models.ts';
+import type { Capabilities, InstallationStatus } from '../../contracts/providers.ts';
+import { findProgram, homeOf, withPathFolders } from '../../platform/find-program.ts';
+import { parseObject } from '../../platform/lines.ts';
+import { runCommand } from '../../platform/run-command.ts';
+import type { Provider, ProviderContext, Session, SessionOptions } from '../provider.ts';
+import { AcpSession } from './acp-session.ts';
+import { type AcpAgent, installCommand } from './agent.ts';
+import { notInstalled } from './failures.ts';
+
+const VERSION_TIMEOUT_MS = 5000;
+
+export class AcpProvider implements Provider {
+  readonly name: string;
+  readonly capabilities: Capabilities;
+  readonly #agent: AcpAgent;
+  readonly #context: ProviderContext;
+  readonly #program: string;
+
+  constructor(agent: AcpAgent, capabilities: Capabilities, context: ProviderContext) {
+    this.name = agent.name;
+    this.capabilities = capabilities;
+    this.#agent = agent;
+    this.#context = context;
+    this.#program = context.path ?? agent.command[0] ?? agent.name;
+  }
+
+  /** Agents open sessions with a wrong key or none, so only a paid request could prove a sign-in. */
+  async detectInstallation(): Promise<InstallationStatus> {
+    const agent = this.#agent;
+    const { env } = this.#context;
+    const { path, searched } = findProgram(this.#program, env);
+    if (!path) {
+      const problem = `${this.#program} was not found.`;
+      return { installed: false, searched, auth: 'unknown', problem, fix: installCommand(agent) };
+    }
+    return {
+      installed: true,
+      path,
+      version: agent.npmPackage && (packageVersion(path, agent.npmPackage) ?? (await this.#askVersion(path))),
+      auth: 'unknown',
+      authMethod: agent.keyVariable && env[agent.keyVariable] ? 'api-key' : undefined,
+      problem: 'Sign-in could not be verified: it shows on the first run.',
+    };
+  }
+
+  async getAvailableModels(): Promise<ModelDefinition[]> {
+    const home = homeOf(this.#context.env);
+    const { signal } = new AbortController();
+    const session = await this.openSession({ cwd: home, stateDir: home, permissions: 'ask', signal });
+    await session.close();
+    return session.catalog.models;
+  }
+
+  async openSession(options: SessionOptions): Promise<Session> {
+    const agent = this.#agent;
+    const { env } = this.#context;
+    options.signal.throwIfAborted();
+    if (!this.capabilities.permissions.includes(options.permissions)) {
+      const message = `${agent.label} cannot be kept ${options.permissions}.`;
+      throw refusal('PERMISSIONS_UNSUPPORTED', message, 'Use --permissions ask, or another provider.');
+    }
+    const { path, searched } = findProgram(this.#program, env);
+    if (!path) throw notInstalled(agent, `${this.#program} was not found. Looked in: ${searched.join(', ')}.`);
+    const launch = agent.launch?.({ permissions: options.permissions, env, stateDir: options.stateDir }) ?? {};
+    const session = new AcpSession(agent, options, {
+      tree: this.#context.newProcessTree(),
+      path: resolve(path),
+      args: [...agent.command.slice(1), ...(launch.args ?? [])],
+      cwd: options.cwd,
+      env: withPathFolders({ ...env, ...launch.env }, dirname(resolve(path))),
+    });
+    await session.open(launch.mode);
+    return session;
+  }
+
+  async #askVersion(path: string): Promise<string | undefined> {
+    const result = await runCommand(path, ['--version'], {
+      env: withPathFolders(this.#context.env, dirname(path)),
+      tree: this.#context.newProcessTree(),
+      timeoutMs: VERSION_TIMEOUT_MS,
+    }).catch(() => undefined);
+    return result?.stdout.match(/\d+\.\d+\.\d+(-[\w.]+)?/)?.[0];
+  }
+}
+
+/** Some agents take seconds to print their version, so an npm install is read instead. */
+function packageVersion(program: string, npmPackage: string): string | undefined {
+  for (let folder = dirname(realpathSync(program)); folder !== dirname(folder); folder = dirname(folder)) {
+    const file = join(folder, 'package.json');
+    const manifest = existsSync(file) ? parseObject(readFileSync(file, 'utf8')) : undefined;
+    if (manifest?.name === npmPackage) return String(manifest.version);
+  }
+  return undefined;
+}

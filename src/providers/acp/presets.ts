@@ -1,0 +1,118 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { refusal } from '../../contracts/failure.ts';
+import { isRecord, parseObject } from '../../platform/lines.ts';
+import type { AcpAgent, Launch } from './agent.ts';
+
+// No read-only: a command that the user's own rules allow runs outside Codex's sandbox, unasked.
+const codex: AcpAgent = {
+  name: 'codex',
+  label: 'Codex',
+  command: ['codex-acp'],
+  keyVariable: 'OPENAI_API_KEY',
+  npmPackage: '@agentclientprotocol/codex-acp',
+  loginCommand: 'codex login',
+  resumeCommand: 'codex resume',
+  savesApprovals: true,
+  launch({ permissions, env }): Launch {
+    // Its "read-only" asks before any write. The modes in between can't commit, as they protect `.git`.
+    const mode = permissions === 'full' ? 'agent-full-access' : 'read-only';
+    const useKey = (env.CODEX_API_KEY || env.OPENAI_API_KEY) && !env.DEFAULT_AUTH_REQUEST;
+    return {
+      mode,
+      env: { INITIAL_AGENT_MODE: mode, ...(useKey && { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' }) },
+    };
+  },
+};
+
+/** A tool that is not named here either only reads, or asks first and is refused. */
+const GEMINI_READ_ONLY_POLICY = `[[rule]]
+toolName = ["write_file", "replace", "run_shell_command", "save_memory", "invoke_agent", "enter_plan_mode", "exit_plan_mode"]
+decision = "deny"
+priority = 999
+
+[[rule]]
+toolName = "*"
+mcpName = "*"
+decision = "deny"
+priority = 999
+`;
+
+const gemini: AcpAgent = {
+  name: 'gemini',
+  label: 'Gemini CLI',
+  command: ['gemini', '--acp'],
+  keyVariable: 'GEMINI_API_KEY',
+  npmPackage: '@google/gemini-cli',
+  loginCommand: 'gemini',
+  resumeCommand: 'gemini --resume',
+  enforcesReadOnly: true,
+  listsMainModelsOnly: true,
+  launch({ permissions, env, stateDir }): Launch {
+    const args = ['--approval-mode', 'default'];
+    if (permissions === 'read-only') {
+      const policy = join(stateDir, 'read-only.toml');
+      mkdirSync(stateDir, { recursive: true });
+      writeFileSync(policy, GEMINI_READ_ONLY_POLICY);
+      args.push('--admin-policy', policy);
+    }
+    // Every worktree is a folder that it has not seen before.
+    return { args, mode: 'default', env: { GEMINI_CLI_TRUST_WORKSPACE: env.GEMINI_CLI_TRUST_WORKSPACE ?? 'true' } };
+  },
+};
+
+const OPENCODE_READER = 'signalbox-read-only';
+const OPENCODE_READER_PERMISSIONS = {
+  '*': 'deny',
+  read: { '*': 'allow', '*.env': 'deny', '*.env.*': 'deny' },
+  glob: 'allow',
+  grep: 'allow',
+  list: 'allow',
+  todowrite: 'allow',
+};
+
+const opencode: AcpAgent = {
+  name: 'opencode',
+  label: 'OpenCode',
+  command: ['opencode', 'acp'],
+  npmPackage: 'opencode-ai',
+  loginCommand: 'opencode auth login',
+  resumeCommand: 'opencode --session',
+  enforcesReadOnly: true,
+  countsLastRequestOnly: true,
+  launch({ permissions, env }): Launch {
+    if (permissions === 'full') return {};
+    if (permissions === 'ask') {
+      const own = parseObject(env.OPENCODE_PERMISSION ?? '');
+      return { env: { OPENCODE_PERMISSION: JSON.stringify({ edit: 'ask', bash: 'ask', webfetch: 'ask', ...own }) } };
+    }
+    // An agent's own permissions outrank the general ones, so read-only is an agent of ours.
+    const config = parseObject(env.OPENCODE_CONFIG_CONTENT || '{}');
+    if (!config) {
+      throw refusal(
+        'INVALID_ENVIRONMENT',
+        'OpenCode cannot be made read-only, because OPENCODE_CONFIG_CONTENT is not plain JSON.',
+        'Remove its comments and trailing commas, or unset it.',
+      );
+    }
+    const reader = { mode: 'primary', permission: OPENCODE_READER_PERMISSIONS };
+    const agent = { ...(isRecord(config.agent) && config.agent), [OPENCODE_READER]: reader };
+    return {
+      mode: OPENCODE_READER,
+      env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, agent, default_agent: OPENCODE_READER }) },
+    };
+  },
+};
+
+const copilot: AcpAgent = {
+  name: 'copilot',
+  label: 'GitHub Copilot',
+  command: ['copilot', '--acp', '--stdio'],
+  keyVariable: 'COPILOT_GITHUB_TOKEN',
+  npmPackage: '@github/copilot',
+  loginCommand: 'copilot login',
+  resumeCommand: 'copilot --resume',
+  launch: ({ permissions }) => (permissions === 'full' ? {} : { env: { COPILOT_ALLOW_ALL: 'false' } }),
+};
+
+export const presetAgents = [codex, gemini, opencode, copilot];
