@@ -1,0 +1,61 @@
+import { Failure, messageOf } from '../../contracts/failure.ts';
+import type { ModelDefinition } from '../../contracts/models.ts';
+import type { Capabilities, InstallationStatus } from '../../contracts/providers.ts';
+import type { Provider, ProviderContext, Session, SessionOptions } from '../provider.ts';
+import { readAccount, readSignIn, startLogin } from './account.ts';
+import { CursorCli } from './cursor-cli.ts';
+import { CursorSession } from './cursor-session.ts';
+import { INSTALL_COMMAND, isKind, notInstalled } from './failures.ts';
+import { locateCursor } from './locate.ts';
+import { assertReadOnlyHolds } from './settings.ts';
+
+/** Looks for the program at each call, so that installing it needs no restart. */
+export class CursorProvider implements Provider {
+  readonly name = 'cursor';
+  readonly capabilities: Capabilities;
+  readonly #context: ProviderContext;
+
+  constructor(capabilities: Capabilities, context: ProviderContext) {
+    this.capabilities = capabilities;
+    this.#context = context;
+  }
+
+  async detectInstallation(): Promise<InstallationStatus> {
+    const { program, searched } = locateCursor(this.#context.env, this.#context.path);
+    const missing = { installed: false, auth: 'unknown', searched, fix: INSTALL_COMMAND } as const;
+    if (!program) return { ...missing, problem: notInstalled(searched, Boolean(this.#context.path)).message };
+    const cli = new CursorCli(this.#context);
+    const { path } = program;
+    try {
+      const [{ stdout }, signIn] = await Promise.all([cli.run(['--version'], 'login'), readSignIn(cli)]);
+      return { installed: true, path, version: /\d+\.\d+\S*/.exec(stdout)?.[0], ...signIn };
+    } catch (error) {
+      const problem = messageOf(error);
+      return isKind(error, 'NOT_INSTALLED')
+        ? { ...missing, problem }
+        : { installed: true, path, auth: 'unknown', problem };
+    }
+  }
+
+  async getAvailableModels(): Promise<ModelDefinition[]> {
+    return (await readAccount(new CursorCli(this.#context))).catalog.models;
+  }
+
+  async openSession(options: SessionOptions): Promise<Session> {
+    if (options.permissions === 'ask') {
+      throw new Failure({
+        code: 'PERMISSIONS_UNSUPPORTED',
+        message: "Cursor can't ask for permission during a run.",
+        suggestion: 'Use `--permissions full` or `--permissions read-only`, or another provider.',
+        provider: this.name,
+      });
+    }
+    const cli = new CursorCli(this.#context);
+    if (options.permissions === 'read-only') assertReadOnlyHolds(options.cwd, this.#context.isolateConfig);
+    return new CursorSession(cli, await readAccount(cli, options.signal), options);
+  }
+
+  async login(): Promise<{ url: string; finished: Promise<void> }> {
+    return startLogin(new CursorCli(this.#context));
+  }
+}
