@@ -8,6 +8,9 @@ import type { AgentSetup, Job, JobEvent, SnapshotCommit, Workspace } from './wor
 /** Raised when a server could no longer finish the jobs of an older worker. */
 export const WORKER_PROTOCOL = 1;
 
+/** Room for an agent's longest line, once it is escaped again. */
+export const LINK_LINE_BYTES = 400 * 1024 * 1024;
+
 type InWorkspace = { workspace: Workspace; baseEnv?: Environment };
 
 /** Short requests, answered on the link. Each is safe to repeat. */

@@ -1,0 +1,53 @@
+import type { Readable } from 'node:stream';
+import type { ChangedFile } from '../contracts/diffs.ts';
+import type { DiffStat } from '../contracts/tasks.ts';
+import type { Git } from './git.ts';
+
+/** Plumbing, so that the user's diff settings (prefixes, colour, external tools) play no part. */
+const DIFF = ['diff-tree', '-r', '-M', '-l5000', '--ignore-submodules=none'];
+const FILE_PATCH_BYTES = 8 * 1024 * 1024;
+const STATUS: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
+
+export async function changedFiles(git: Git, from: string, to: string): Promise<ChangedFile[]> {
+  const fields = (await git.list([...DIFF, '-z', '--raw', '--numstat', from, to])).reverse();
+  const next = () => fields.pop() ?? '';
+  const files: ChangedFile[] = [];
+  while (fields.at(-1)?.startsWith(':')) {
+    const [, mode, before = '', after = '', letter = ''] = next().split(' ');
+    const status = STATUS[letter.charAt(0)] ?? 'modified';
+    const oldPath = status === 'renamed' ? next() : undefined;
+    const version = `${before.slice(0, 12)}-${after.slice(0, 12)}-${mode}`;
+    files.push({ path: next(), oldPath, status, additions: 0, deletions: 0, binary: false, version });
+  }
+  for (const file of files) {
+    const [additions, deletions] = next().split('\t');
+    if (file.oldPath) fields.length -= 2;
+    if (additions === '-') file.binary = true;
+    else Object.assign(file, { additions: Number(additions), deletions: Number(deletions) });
+  }
+  return files;
+}
+
+export function changedPaths(git: Git, from: string, to: string): Promise<string[]> {
+  return git.list(['diff-tree', '-r', '-z', '--name-only', '--ignore-submodules=none', from, to]);
+}
+
+export function diffStat(files: readonly ChangedFile[]): DiffStat {
+  const sum = (field: 'additions' | 'deletions') => files.reduce((total, file) => total + file[field], 0);
+  return { files: files.length, additions: sum('additions'), deletions: sum('deletions') };
+}
+
+/** A patch that `git apply` takes, binary files included. */
+export function streamPatch(git: Git, from: string, to: string): Readable {
+  const child = git.spawn([...DIFF, '--patch', '--binary', from, to]);
+  child.once('error', (error) => child.stdout.destroy(error));
+  child.stderr.resume();
+  return child.stdout;
+}
+
+export async function filePatch(git: Git, from: string, to: string, paths: string[]) {
+  const args = ['--literal-pathspecs', ...DIFF, '--patch', from, to, '--', ...paths];
+  const { stdout, truncated } = await git.exec(args, { maxBytes: FILE_PATCH_BYTES });
+  const patch = stdout.toString('utf8');
+  return { patch: truncated ? patch.slice(0, patch.lastIndexOf('\n') + 1) : patch, truncated };
+}

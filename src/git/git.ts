@@ -1,0 +1,150 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure, refusal } from '../contracts/failure.ts';
+import type { Environment } from '../contracts/values.ts';
+import { forJobs } from '../platform/environment.ts';
+
+export interface GitOptions {
+  input?: string;
+  env?: Environment;
+  /** Run the user's hooks, which are otherwise off. */
+  hooks?: boolean;
+  /** Output beyond this is dropped, and git is ended. */
+  maxBytes?: number;
+}
+
+export interface GitResult {
+  code: number | null;
+  stdout: Buffer;
+  stderr: string;
+  truncated: boolean;
+}
+
+/** Settings that would hide a change from us, or act behind our back. */
+const OVERRIDES = [
+  'core.fsmonitor=false',
+  'core.ignoreStat=false',
+  'core.quotePath=false',
+  'core.safecrlf=false',
+  'core.splitIndex=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'submodule.recurse=false',
+  'log.showSignature=false',
+].flatMap((setting) => ['-c', setting]);
+
+/** Another git is at work in the same repository, and will be done in a moment. */
+const BUSY = /\.lock': File exists|failed to read .*commondir|could not lock config file/;
+const OUR_IDENTITY = { name: 'Signalbox', email: 'signalbox@localhost' };
+
+let ownEnvironment: Environment | undefined;
+
+/** The real `git`, in one folder. */
+export class Git {
+  readonly cwd: string;
+  readonly env: Environment;
+
+  constructor(cwd: string, env?: Environment) {
+    ownEnvironment ??= forJobs(process.env);
+    this.cwd = cwd;
+    this.env = env ?? ownEnvironment;
+  }
+
+  at(cwd: string): Git {
+    return new Git(cwd, this.env);
+  }
+
+  /** What it printed, without the last newline. Throws if it fails. */
+  async run(args: readonly string[], options?: GitOptions): Promise<string> {
+    const result = await this.exec(args, options);
+    if (result.code !== 0) throw gitFailure(args, result);
+    return textOf(result);
+  }
+
+  /** As `run`, but a failure gives undefined. */
+  async ask(args: readonly string[], options?: GitOptions): Promise<string | undefined> {
+    const result = await this.exec(args, options);
+    return result.code === 0 ? textOf(result) : undefined;
+  }
+
+  /** The entries of a command that was given `-z`. */
+  async list(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.run(args, options)).split('\0').filter(Boolean);
+  }
+
+  async exec(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    for (let pause = 25; ; pause *= 2) {
+      const result = await this.#collect(this.spawn(args, options), options);
+      if (result.code === 0 || pause > 1000 || !BUSY.test(result.stderr)) return result;
+      await sleep(pause);
+    }
+  }
+
+  spawn(args: readonly string[], { input, env, hooks }: GitOptions = {}): ChildProcessWithoutNullStreams {
+    const child = spawn('git', [...OVERRIDES, ...(hooks ? [] : ['-c', `core.hooksPath=${devNull}`]), ...args], {
+      cwd: this.cwd,
+      env: { ...this.env, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', GIT_DIFF_OPTS: '', ...env },
+      // Ctrl-C in the server's terminal must not cut git short.
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    });
+    child.stdin?.on('error', () => {}).end(input);
+    return child;
+  }
+
+  #collect(child: ChildProcessWithoutNullStreams, { maxBytes = 256 * 1024 * 1024 }: GitOptions): Promise<GitResult> {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    let stderr = '';
+    return new Promise((resolve, reject) => {
+      child.once('error', (error) => reject(startFailure(this.cwd, error)));
+      child.stdout.on('data', (chunk: Buffer) => {
+        if (size <= maxBytes) chunks.push(chunk);
+        else child.kill();
+        size += chunk.length;
+      });
+      child.stderr.setEncoding('utf8').on('data', (text: string) => {
+        stderr = (stderr + text).slice(-20_000);
+      });
+      // Something that a hook left running may hold the pipes.
+      child.once('exit', () => {
+        const letGo = setTimeout(() => [child.stdout, child.stderr].map((pipe) => pipe.destroy()), 10_000);
+        child.once('close', () => clearTimeout(letGo));
+      });
+      child.once('close', (code) => {
+        resolve({ code, stdout: Buffer.concat(chunks).subarray(0, maxBytes), stderr, truncated: size > maxBytes });
+      });
+    });
+  }
+}
+
+/** Variables that sign a commit as ours. With `date`, the same content always gives the same commit. */
+export function ourIdentity(date?: string): Environment {
+  return Object.fromEntries(
+    ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+      [`GIT_${role}_NAME`, OUR_IDENTITY.name],
+      [`GIT_${role}_EMAIL`, OUR_IDENTITY.email],
+      ...(date ? [[`GIT_${role}_DATE`, date]] : []),
+    ]),
+  );
+}
+
+function textOf({ stdout }: GitResult): string {
+  return stdout.toString('utf8').replace(/\n$/, '');
+}
+
+export function gitFailure(args: readonly string[], { stderr }: Pick<GitResult, 'stderr'>): Error {
+  if (/No space left on device/.test(stderr)) return new Error(stderr);
+  const command = args.find((arg) => /^[a-z][a-z-]+$/.test(arg));
+  return new Failure({ code: 'GIT_FAILED', message: `git ${command} failed: ${stderr.trim()}`, retryable: true });
+}
+
+function startFailure(cwd: string, error: NodeJS.ErrnoException): Error {
+  if (!existsSync(cwd)) {
+    return refusal('FOLDER_MISSING', `The folder ${cwd} does not exist.`, 'Put it back, or add it from its new place.');
+  }
+  if (error.code !== 'ENOENT') return error;
+  return refusal('GIT_NOT_INSTALLED', 'git was not found on PATH.', 'Install git 2.38 or newer.');
+}

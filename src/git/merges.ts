@@ -1,0 +1,62 @@
+import { refusal } from '../contracts/failure.ts';
+import { type Git, gitFailure, ourIdentity } from './git.ts';
+import { isAncestor, treeOf } from './repository.ts';
+import { snapshotOf } from './snapshots.ts';
+
+export interface MergedTree {
+  /** With conflict markers in the files of `conflicts`. */
+  tree: string;
+  conflicts: string[];
+}
+
+/** Applies the change from `from` to `to` on top of `onto`, with no worktree. All three are commits. */
+export async function applyChange(
+  git: Git,
+  { from, to, onto }: { from: string; to: string; onto: string },
+): Promise<MergedTree> {
+  if (from === onto) return { tree: await treeOf(git, to), conflicts: [] };
+  // Git before 2.40 can't be told the merge base, so both sides are made its children.
+  const [ours, theirs] = await Promise.all([
+    snapshotOf(git, `${onto}^{tree}`, [from]),
+    snapshotOf(git, `${to}^{tree}`, [from]),
+  ]);
+  const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours.commit, theirs.commit];
+  const result = await git.exec(args);
+  const [tree, ...conflicts] = result.stdout.toString().split('\0').filter(Boolean);
+  if (/unknown rev --write-tree|usage: git merge-tree <base/.test(result.stderr)) {
+    throw refusal('GIT_TOO_OLD', 'Merging needs git 2.38 or newer.', 'Update git.');
+  }
+  if (!tree || (result.code !== 0 && result.code !== 1)) throw gitFailure(args, result);
+  // A conflict between folders can have no conflicting file.
+  return { tree, conflicts: result.code === 1 && conflicts.length === 0 ? ['.'] : [...new Set(conflicts)] };
+}
+
+/** The newest commit of the base's own line that `commit` contains, if that is later than `known`. */
+export async function latestBaseCommit(
+  git: Git,
+  { tip, commit, known }: { tip: string; commit: string; known: string },
+): Promise<string> {
+  if (tip === known) return known;
+  const lacking = await git.run(['rev-list', '--first-parent', '--parents', tip, `^${commit}`, '--']);
+  const newest = lacking ? lacking.split('\n').at(-1)?.split(' ')[1] : tip;
+  return newest && newest !== known && (await isAncestor(git, known, newest)) ? newest : known;
+}
+
+/** A commit in the user's name, signed if they sign. It runs no hook. */
+export async function commitAsUser(git: Git, tree: string, parents: string[], message: string): Promise<string> {
+  const sign = (await git.ask(['config', '--type=bool', 'commit.gpgSign'])) === 'true' ? ['-S'] : [];
+  const env = (await hasIdentity(git)) ? {} : ourIdentity();
+  return git.run(['commit-tree', ...sign, ...parents.flatMap((id) => ['-p', id]), tree], { input: message, env });
+}
+
+export async function hasIdentity(git: Git): Promise<boolean> {
+  return (await git.ask(['var', 'GIT_COMMITTER_IDENT'])) !== undefined;
+}
+
+/** Those of `paths` that still hold the markers of one of our merges, which name a commit. */
+export async function filesWithConflictMarkers(git: Git, commit: string, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const marker = '^(<<<<<<<|>>>>>>>) [0-9a-f]{40}';
+  const found = await git.ask(['--literal-pathspecs', 'grep', '--no-color', '-lzE', marker, commit, '--', ...paths]);
+  return (found ?? '').split('\0').flatMap((name) => (name ? [name.slice(commit.length + 1)] : []));
+}

@@ -1,0 +1,113 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { refusal } from '../contracts/failure.ts';
+import { realPath } from '../platform/files.ts';
+import type { Git } from './git.ts';
+
+const HEADS = 'refs/heads/';
+
+/** The top of the checkout that holds this folder. */
+export async function findCheckout(git: Git): Promise<string> {
+  const { code, stdout, stderr } = await git.exec(['rev-parse', '--show-toplevel']);
+  if (code === 0) return realPath(stdout.toString().replace(/\n$/, ''));
+  if (/dubious ownership/.test(stderr)) throw refusal('NOT_A_REPOSITORY', stderr.trim());
+  throw refusal(
+    'NOT_A_REPOSITORY',
+    `${git.cwd} is not inside a git checkout.`,
+    'Go to a repository, name one with --project, or run `git init` there and make a first commit.',
+  );
+}
+
+/** The folder that all of a repository's worktrees share. */
+export async function commonDir(git: Git): Promise<string> {
+  return realPath(await git.run(['rev-parse', '--path-format=absolute', '--git-common-dir']));
+}
+
+export function gitPath(git: Git, name: string): Promise<string> {
+  return git.run(['rev-parse', '--path-format=absolute', '--git-path', name]);
+}
+
+export async function currentBranch(git: Git): Promise<string | undefined> {
+  return (await git.ask(['symbolic-ref', '-q', 'HEAD']))?.slice(HEADS.length);
+}
+
+export function branchRef(branch: string): string {
+  return HEADS + branch;
+}
+
+export function branchTip(git: Git, branch: string): Promise<string | undefined> {
+  return git.ask(['show-ref', '--verify', '--hash', branchRef(branch)]);
+}
+
+/** Each local branch with its tip, the most recently changed first. */
+export async function branchTips(git: Git): Promise<Map<string, string>> {
+  const lines = await git.run(['for-each-ref', '--sort=-committerdate', '--format=%(objectname) %(refname)', HEADS]);
+  const entries = lines.split('\n').flatMap((line): [string, string][] => {
+    const [tip, ref] = line.split(' ');
+    return tip && ref ? [[ref.slice(HEADS.length), tip]] : [];
+  });
+  return new Map(entries);
+}
+
+export function treeOf(git: Git, commit: string): Promise<string> {
+  return git.run(['rev-parse', `${commit}^{tree}`]);
+}
+
+export async function isAncestor(git: Git, ancestor: string, commit: string): Promise<boolean> {
+  return (await git.ask(['merge-base', '--is-ancestor', ancestor, commit])) !== undefined;
+}
+
+export async function countCommits(git: Git, after: string, upTo: string): Promise<number> {
+  return Number(await git.run(['rev-list', '--count', upTo, `^${after}`, '--']));
+}
+
+/** How far a branch is behind its upstream, as of the last fetch. */
+export async function behindUpstream(
+  git: Git,
+  branch: string,
+): Promise<{ upstream: string; count: number } | undefined> {
+  const line = await git.run(['for-each-ref', '--format=%(upstream:short) %(upstream:track)', branchRef(branch)]);
+  const [, upstream, count] = /^(\S+) .*behind (\d+)/.exec(line) ?? [];
+  return upstream ? { upstream, count: Number(count) } : undefined;
+}
+
+export async function readCommittedFile(git: Git, commit: string, path: string): Promise<Buffer | undefined> {
+  const { code, stdout, truncated } = await git.exec(['cat-file', 'blob', `${commit}:${path}`], { maxBytes: 1 << 20 });
+  if (truncated) throw refusal('FILE_TOO_LARGE', `${path} is larger than 1 MB.`);
+  return code === 0 ? stdout : undefined;
+}
+
+/** Paths that are staged, edited or untracked in this checkout. */
+export async function uncommittedPaths(git: Git, untracked: 'normal' | 'all' = 'normal'): Promise<string[]> {
+  const status = ['status', '--porcelain', '-z', '--no-renames', `-u${untracked}`, '--ignore-submodules=dirty'];
+  return (await git.list(status)).map((entry) => entry.slice(3));
+}
+
+export interface Checkout {
+  path: string;
+  branch?: string;
+  missing: boolean;
+}
+
+export async function listCheckouts(git: Git): Promise<Checkout[]> {
+  const checkouts: Checkout[] = [];
+  for (const line of await git.list(['worktree', 'list', '--porcelain', '-z'])) {
+    const last = checkouts.at(-1);
+    if (line.startsWith('worktree ')) checkouts.push({ path: line.slice(9), missing: !existsSync(line.slice(9)) });
+    else if (last && line.startsWith(`branch ${HEADS}`)) last.branch = line.slice(7 + HEADS.length);
+  }
+  // Git names a submodule's main checkout by its git folder.
+  const main = checkouts[0];
+  if (main && existsSync(join(main.path, 'HEAD')) && !existsSync(join(main.path, '.git'))) {
+    main.path = (await git.at(main.path).ask(['rev-parse', '--show-toplevel'])) ?? main.path;
+  }
+  return checkouts;
+}
+
+/** A rebase detaches HEAD, yet will move its branch when it ends. */
+export async function isBeingRebased(git: Git, branch: string): Promise<boolean> {
+  const names = await Promise.all(
+    ['rebase-merge/head-name', 'rebase-apply/head-name'].map((name) => gitPath(git, name)),
+  );
+  return names.some((path) => existsSync(path) && readFileSync(path, 'utf8').trim() === branchRef(branch));
+}

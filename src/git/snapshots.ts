@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import {
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { Failure } from '../contracts/failure.ts';
+import type { Environment } from '../contracts/values.ts';
+import type { SnapshotCommit } from '../contracts/worker-jobs.ts';
+import { listSome } from '../platform/text.ts';
+import { type Git, gitFailure, ourIdentity } from './git.ts';
+import { branchRef, gitPath } from './repository.ts';
+
+const FIXED_IDENTITY = ourIdentity('2000-01-01T00:00:00Z');
+
+/** A commit of ours that only carries a tree. It never reaches a branch. */
+export async function snapshotOf(git: Git, tree: string, parents: string[]): Promise<SnapshotCommit> {
+  const args = [
+    'commit-tree',
+    '--no-gpg-sign',
+    '-m',
+    'Signalbox snapshot',
+    ...parents.flatMap((id) => ['-p', id]),
+    tree,
+  ];
+  return { commit: await git.run(args, { env: FIXED_IDENTITY }), tree, parents };
+}
+
+/** Runs `use` with a private index that holds the whole worktree. The real one is not touched. */
+export async function withEverythingStaged<Value>(
+  git: Git,
+  use: (env: Environment, gitDir: string) => Promise<Value>,
+): Promise<Value> {
+  const gitDir = await git.run(['rev-parse', '--absolute-git-dir']);
+  const [real, index] = [join(gitDir, 'index'), join(gitDir, `signalbox-${randomUUID()}.index`)];
+  try {
+    if (existsSync(real)) {
+      // Git trusts a file's time only if it is older than the index, so the copy must not look newer.
+      const written = Math.floor(statSync(real).mtimeMs / 1000);
+      copyFileSync(real, index);
+      utimesSync(index, written, written);
+    }
+    const env = { GIT_INDEX_FILE: index };
+    const add = ['add', '--all', '--sparse', '--ignore-errors', '--no-warn-embedded-repo'];
+    for (let attempt = 1; ; attempt++) {
+      // Exit code 1 is for a file that could not be added. It holds clean-up back, and the rest is saved.
+      const result = await git.exec(add, { env });
+      if (result.code === 0 || (result.code === 1 && !/No space left/.test(result.stderr))) break;
+      // A working agent can remove a file between git's two looks at it.
+      if (attempt === 3) throw gitFailure(add, result);
+    }
+    return await use(env, gitDir);
+  } finally {
+    rmSync(index, { force: true });
+  }
+}
+
+/** Saves a worktree's files, untracked ones included. It runs no hook, and changes no index or branch. */
+export function takeSnapshot(git: Git, leaveOut: string[] = []): Promise<SnapshotCommit> {
+  return withEverythingStaged(git, async (env, gitDir) => {
+    if (leaveOut.length > 0) {
+      await git.run(['update-index', '--force-remove', '-z', '--stdin'], { env, input: `${leaveOut.join('\0')}\0` });
+    }
+    const [tree, head] = await Promise.all([
+      git.run(['write-tree'], { env }),
+      git.ask(['rev-parse', '--verify', 'HEAD']),
+    ]);
+    const mergeHead = join(gitDir, 'MERGE_HEAD');
+    const merging = existsSync(mergeHead) ? readFileSync(mergeHead, 'utf8').split('\n').filter(Boolean) : [];
+    return snapshotOf(git, tree, head ? [head, ...merging] : []);
+  });
+}
+
+/** Puts back a snapshot's files, commits and unfinished merge. `present` is the tree of the files there now. */
+export async function restoreSnapshot(
+  git: Git,
+  snapshot: SnapshotCommit,
+  { present, branch }: { present: string; branch?: string },
+): Promise<void> {
+  await refuseToOverwriteUnsaved(git, present, snapshot.tree);
+  const [head = snapshot.commit, ...merging] = snapshot.parents;
+  await git.run(['read-tree', '--reset', present]);
+  await git.run(['read-tree', '--reset', '-u', snapshot.tree]);
+  if (branch) await git.run(['symbolic-ref', 'HEAD', branchRef(branch)]);
+  await git.run(['update-ref', '-m', 'signalbox: restore', 'HEAD', head], { env: ourIdentity() });
+  if (merging.length > 0) writeFileSync(await gitPath(git, 'MERGE_HEAD'), `${merging.join('\n')}\n`);
+  else await git.run(['reset', '--quiet'], { env: ourIdentity() });
+}
+
+/** A file that is ignored now is in no snapshot, though an earlier one may have a file in its place. */
+async function refuseToOverwriteUnsaved(git: Git, present: string, wanted: string): Promise<void> {
+  const added = await git.list(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=A', present, wanted]);
+  const files: string[] = [];
+  for (const path of added.filter((path) => isFile(join(git.cwd, path)))) {
+    const [there, saved] = await Promise.all([
+      git.run(['hash-object', '--', path]),
+      git.run(['rev-parse', `${wanted}:${path}`]),
+    ]);
+    if (there !== saved) files.push(path);
+  }
+  if (files.length === 0) return;
+  throw new Failure({
+    code: 'UNSAVED_FILES',
+    message: `Ignored files would be overwritten: ${listSome(files)}.`,
+    suggestion: `Move them out of ${git.cwd}, then try again.`,
+    files,
+  });
+}
+
+function isFile(path: string): boolean {
+  try {
+    return lstatSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Keeps commits from git's garbage collection, for good. */
+export async function keepCommits(git: Git, owner: string, commits: string[]): Promise<void> {
+  const input = [...new Set(commits)].map((commit) => `update refs/signalbox/${owner}/${commit} ${commit}\n`).join('');
+  if (input) await git.run(['update-ref', '--stdin'], { input });
+}

@@ -1,0 +1,56 @@
+import stripAnsi from 'strip-ansi';
+
+/** At most `length` characters, ending in an ellipsis if any were cut. */
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+export function listSome(names: readonly string[], shown = 10): string {
+  const more = names.length > shown ? ` and ${names.length - shown} more` : '';
+  return names.slice(0, shown).join(', ') + more;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function inWords(ms: number): string {
+  return ms < 120_000 ? counted(Math.ceil(ms / 1000), 'second') : counted(Math.round(ms / 60_000), 'minute');
+}
+
+const TROUBLE = /\b(error|fail(ed|ure|ing|s)?|panic(ked)?|exception|traceback|not ok)\b|assert|✗|✖|×/i;
+const EXCERPT_LENGTH = 6000;
+
+/** Keeps, of output of any length, the first lines that tell of trouble and the end. */
+export class OutputExcerpt {
+  #trouble = '';
+  #tail = '';
+  #linesAfterTrouble = 0;
+  #cut = false;
+
+  add(text: string): void {
+    this.#tail += text;
+    if (this.#tail.length > 4 * EXCERPT_LENGTH) this.#trim();
+  }
+
+  toString(): string {
+    if (this.#tail.length > 2 * EXCERPT_LENGTH) this.#trim();
+    return stripAnsi(this.#cut ? `${this.#trouble}[…]\n${this.#tail}` : this.#tail).trim();
+  }
+
+  #trim(): void {
+    const least = this.#tail.length - EXCERPT_LENGTH;
+    const lineEnd = this.#tail.indexOf('\n', least);
+    const at = lineEnd === -1 || lineEnd > least + 1000 ? least : lineEnd + 1;
+    const dropped = this.#tail.slice(0, at);
+    this.#tail = this.#tail.slice(at);
+    this.#cut = true;
+    if (this.#trouble.length > EXCERPT_LENGTH) return;
+    for (const line of stripAnsi(dropped).split('\n')) {
+      this.#linesAfterTrouble = TROUBLE.test(line) ? 8 : this.#linesAfterTrouble - 1;
+      if (this.#linesAfterTrouble > 0 && this.#trouble.length <= EXCERPT_LENGTH) {
+        this.#trouble += `${shorten(line, 500)}\n`;
+      }
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import { refusal } from '../contracts/failure.ts';
+import type { AgentSetup } from '../contracts/worker-jobs.ts';
+import type { CallName, CallParams, CallValue } from '../contracts/worker-protocol.ts';
+import { within } from '../platform/async.ts';
+import type { Provider } from '../providers/provider.ts';
+import type { JobRunner } from './jobs/job-runner.ts';
+import type { WorkerParts } from './parts.ts';
+import { loadProvider } from './sessions/load-provider.ts';
+
+const LOGIN_LIMIT_MS = 10 * 60_000;
+
+export type CallHandlers = {
+  [Name in CallName]: (params: CallParams<Name>) => CallValue<Name> | Promise<CallValue<Name>>;
+};
+
+export function callHandlers(jobs: JobRunner, { folder, sessions, workspaces, hold }: WorkerParts): CallHandlers {
+  async function withProvider<Value>(setup: AgentSetup, use: (provider: Provider) => Promise<Value>): Promise<Value> {
+    const { provider, endProcesses } = await loadProvider(setup, folder);
+    return use(provider).finally(endProcesses);
+  }
+
+  async function login(setup: AgentSetup): Promise<{ url: string }> {
+    const { provider, endProcesses } = await loadProvider(setup, folder);
+    if (!provider.login) throw refusal('LOGIN_UNSUPPORTED', `${provider.name} has no sign-in by link.`);
+    const release = hold();
+    const started = provider.login();
+    void within(
+      LOGIN_LIMIT_MS,
+      started.then(({ finished }) => finished),
+    )
+      .catch(() => {})
+      .then(endProcesses)
+      .finally(release);
+    return { url: (await started).url };
+  }
+
+  return {
+    'job.stop': ({ jobId }) => jobs.stop(jobId),
+    'job.reply': ({ jobId, requestId, reply }) => jobs.reply(jobId, requestId, reply),
+    'session.close': ({ conversationId }) => sessions.close(conversationId),
+    'provider.status': (setup) => withProvider(setup, (provider) => provider.detectInstallation()),
+    'provider.models': (setup) => withProvider(setup, (provider) => provider.getAvailableModels()),
+    'provider.login': login,
+    'workspace.snapshot': ({ workspace, baseEnv }) => workspaces.use(workspace, baseEnv, (tree) => tree.snapshot()),
+    'workspace.restore': ({ workspace, baseEnv, saved, snapshot }) =>
+      workspaces.use(workspace, baseEnv, (tree) => tree.restore(saved, snapshot)),
+    'workspace.move': ({ workspace, baseEnv, to }) => workspaces.use(workspace, baseEnv, (tree) => tree.move(to)),
+    'workspace.remove': ({ workspace, baseEnv, saved }) =>
+      workspaces.use(workspace, baseEnv, (tree) => tree.remove(saved)),
+    'workspace.discard': ({ workspace, baseEnv }) => workspaces.use(workspace, baseEnv, (tree) => tree.discard()),
+  };
+}

@@ -1,0 +1,39 @@
+import type { ShellCommand } from '../../contracts/worker-jobs.ts';
+import type { Git } from '../../git/git.ts';
+import { ProcessTree } from '../../platform/process-tree.ts';
+import { runShell } from '../../platform/run-command.ts';
+import { inWords, OutputExcerpt } from '../../platform/text.ts';
+import type { JobContext } from './job-context.ts';
+
+const LOGGED_LENGTH = 8 * 1024 * 1024;
+
+export interface CommandOutcome {
+  passed: boolean;
+  /** How it failed, as the end of a sentence. */
+  problem: string;
+  output: string;
+}
+
+/** Runs `setup` or `check` in a worktree, with live output. Nothing that it starts outlives it. */
+export async function runProjectCommand(
+  source: 'setup' | 'check',
+  { command, timeoutMs }: ShellCommand,
+  { cwd, env }: Pick<Git, 'cwd' | 'env'>,
+  { emit, signal, folder }: JobContext,
+): Promise<CommandOutcome> {
+  const excerpt = new OutputExcerpt();
+  let length = 0;
+  const onOutput = (content: string) => {
+    excerpt.add(content);
+    if (length <= LOGGED_LENGTH) emit({ type: 'output', source, content });
+    length += content.length;
+  };
+  const tree = new ProcessTree(folder.processes);
+  const { exitCode, timedOut } = await runShell(command, { cwd, env, timeoutMs, signal, tree, onOutput });
+  if (length > LOGGED_LENGTH) {
+    emit({ type: 'output', source, content: `\n[Only the first 8 MB are logged. It ended with:]\n${excerpt}\n` });
+  }
+  const ending = exitCode === null ? 'was killed' : `exited with code ${exitCode}`;
+  const problem = timedOut ? `was ended at its time limit of ${inWords(timeoutMs)}` : ending;
+  return { passed: exitCode === 0 && !timedOut, problem, output: excerpt.toString() };
+}

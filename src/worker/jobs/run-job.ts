@@ -1,0 +1,29 @@
+import { existsSync } from 'node:fs';
+import { refusal, toErrorInfo } from '../../contracts/failure.ts';
+import type { JobResult, RunJob } from '../../contracts/worker-jobs.ts';
+import { takeTurn } from '../sessions/turn.ts';
+import { prepareWorktree } from '../workspaces/prepare.ts';
+import type { JobContext } from './job-context.ts';
+
+/** One prompt: a prepared worktree, the agent's turn, and a snapshot however the turn ended. */
+export async function runJob(job: RunJob, context: JobContext): Promise<JobResult> {
+  const { where, agent } = job;
+  if (typeof where === 'string') {
+    if (!existsSync(where)) throw refusal('FOLDER_MISSING', `The folder ${where} does not exist.`);
+    context.emit({ type: 'ready' });
+    await takeTurn(job, where, context);
+    return { status: 'completed' };
+  }
+
+  const takeSnapshot = () => context.workspaces.use(where, agent.baseEnv, (tree) => tree.snapshot());
+  const worktree = await prepareWorktree(where, agent.baseEnv, context);
+  context.emit({ type: 'ready', snapshot: worktree.untouched ? where.snapshot : await takeSnapshot() });
+  // A session can't go on in a folder that was made anew under it.
+  if (worktree.created) await context.sessions.close(job.conversationId);
+  const result = await takeTurn(job, worktree.path, context).then(
+    (): JobResult => ({ status: 'completed' }),
+    (error: unknown): JobResult =>
+      context.signal.aborted ? { status: 'stopped' } : { status: 'failed', error: toErrorInfo(error) },
+  );
+  return { ...result, snapshot: await takeSnapshot() };
+}

@@ -1,0 +1,12 @@
+import type { WorkerFolder } from './folder.ts';
+import type { Sessions } from './sessions/sessions.ts';
+import type { Workspaces } from './workspaces/workspaces.ts';
+
+/** What a worker's jobs and calls share. */
+export interface WorkerParts {
+  folder: WorkerFolder;
+  sessions: Sessions;
+  workspaces: Workspaces;
+  /** Keeps the worker from leaving until the returned function is called. */
+  hold(): () => void;
+}

@@ -1,0 +1,103 @@
+import { join } from 'node:path';
+import { Failure } from '../../contracts/failure.ts';
+import type { Environment } from '../../contracts/values.ts';
+import type { SnapshotCommit, WorkspacePlan } from '../../contracts/worker-jobs.ts';
+import { type Git, ourIdentity } from '../../git/git.ts';
+import { applyChange } from '../../git/merges.ts';
+import { branchTip, commonDir } from '../../git/repository.ts';
+import { restoreSnapshot, snapshotOf } from '../../git/snapshots.ts';
+import { checkOutSubmodules, hasSubmodules, nestedRepositories, repositoryState } from '../../git/submodules.ts';
+import { registerWorktree, removeWorktree } from '../../git/worktrees.ts';
+import type { JobContext } from '../jobs/job-context.ts';
+import { runProjectCommand } from '../jobs/project-command.ts';
+import { copyFiles } from './copy-files.ts';
+import type { Worktree } from './worktree.ts';
+
+export interface PreparedWorktree {
+  path: string;
+  git: Git;
+  copied: string[];
+  created: boolean;
+  /** It holds just what the plan gave, so there is nothing new to save. */
+  untouched: boolean;
+}
+
+type Warn = (message: string) => void;
+
+/** Makes the worktree if it is not there, and finishes whatever of `copy` and `setup` is still to do. */
+export async function prepareWorktree(
+  plan: WorkspacePlan,
+  env: Environment | undefined,
+  context: JobContext,
+): Promise<PreparedWorktree> {
+  const warn: Warn = (message) => context.emit({ type: 'warning', kind: 'worktree', message });
+  const { worktree, created, asPlanned } = await context.workspaces.use(plan, env, async (worktree) => {
+    const created = !(await worktree.exists());
+    const asPlanned = created && (await create(worktree, plan, warn));
+    context.emit({ type: 'worktree', path: worktree.path });
+    if (worktree.notes.stage !== 'prepared' && plan.copy) (await copyFiles(worktree, plan.copy)).forEach(warn);
+    return { worktree, created, asPlanned };
+  });
+  context.signal.throwIfAborted();
+
+  if (worktree.notes.stage !== 'prepared') {
+    const outcome = plan.setup && (await runProjectCommand('setup', plan.setup, worktree.git, context));
+    if (outcome && !outcome.passed) {
+      throw new Failure({
+        code: 'SETUP_FAILED',
+        message: `The setup command \`${plan.setup?.command}\` ${outcome.problem}.`,
+        suggestion: "Fix `setup` in signalbox.yaml or in the project's settings, then try again.",
+        output: outcome.output,
+        retryable: true,
+      });
+    }
+    worktree.note({ stage: 'prepared' });
+  }
+  const { path, git } = worktree;
+  return { path, git, copied: worktree.copiedPaths(), created, untouched: asPlanned && !plan.setup };
+}
+
+/** Returns whether the files are exactly those of the plan. */
+async function create(worktree: Worktree, plan: WorkspacePlan, warn: Warn): Promise<boolean> {
+  const { repository, git, path, branch } = worktree;
+  const head = plan.snapshot?.parents[0] ?? plan.head;
+  const tip = branch && (await branchTip(repository, branch));
+  const register = () => registerWorktree(repository, { path, branch, start: tip ? undefined : head });
+  worktree.note({ stage: 'empty', copied: {}, submodules: {} });
+  await register().catch(async () => {
+    // Git still lists a worktree that was removed by hand, or whose making was cut short.
+    await removeWorktree(repository, path);
+    const madeMeanwhile = branch && (await branchTip(repository, branch));
+    await registerWorktree(repository, { path, branch, start: madeMeanwhile ? undefined : head });
+  });
+  await git.run(['reset', '--hard', '--quiet'], { env: ourIdentity() });
+
+  const moved = tip && tip !== head ? tip : undefined;
+  const snapshot = plan.snapshot && moved ? await carryOver(git, plan.snapshot, head, moved, warn) : plan.snapshot;
+  if (snapshot) await restoreSnapshot(git, snapshot, { present: 'HEAD', branch });
+
+  const submodules: Record<string, string> = {};
+  if (hasSubmodules(git)) {
+    (await checkOutSubmodules(git, await commonDir(repository))).forEach(warn);
+    for (const nested of await nestedRepositories(git))
+      submodules[nested] = await repositoryState(git.at(join(path, nested)));
+  }
+  worktree.note({ stage: 'filled', submodules });
+  return !moved;
+}
+
+/** Someone committed to the branch after the last snapshot. Both are kept, if they agree. */
+async function carryOver(
+  git: Git,
+  snapshot: SnapshotCommit,
+  from: string,
+  onto: string,
+  warn: Warn,
+): Promise<SnapshotCommit | undefined> {
+  const { tree, conflicts } = await applyChange(git, { from, to: snapshot.commit, onto });
+  if (conflicts.length === 0) return snapshotOf(git, tree, [onto]);
+  warn(
+    `The worktree was made again from its branch. Uncommitted work that conflicts with it is in ${snapshot.commit}.`,
+  );
+  return undefined;
+}

@@ -1,0 +1,32 @@
+import { join } from 'node:path';
+import type { SnapshotCommit } from '../../contracts/worker-jobs.ts';
+import { withEverythingStaged } from '../../git/snapshots.ts';
+import { nestedRepositories, repositoryState } from '../../git/submodules.ts';
+import { listSome } from '../../platform/text.ts';
+import { hashOfFile } from './copy-files.ts';
+import type { Worktree } from './worktree.ts';
+
+/** What would be lost with the worktree, in a sentence. Ignored files count only if we copied them in. */
+export async function findUnsavedWork(
+  worktree: Worktree,
+  saved: SnapshotCommit | undefined,
+): Promise<string | undefined> {
+  const { git, path, notes } = worktree;
+  if ((await worktree.snapshot())?.commit !== saved?.commit) return 'Its files changed after they were saved.';
+
+  const edited = Object.entries(notes.copied).flatMap(([file, hash]) => {
+    const now = hashOfFile(join(path, file));
+    return now === undefined || now === hash ? [] : [file];
+  });
+  if (edited.length > 0) return `Copied files were changed, and no snapshot holds them: ${listSome(edited)}.`;
+
+  return withEverythingStaged(git, async (env) => {
+    for (const nested of await nestedRepositories(git, env)) {
+      if ((await repositoryState(git.at(join(path, nested)))) !== notes.submodules[nested]) {
+        return `The submodule or repository ${nested} has work that no snapshot holds.`;
+      }
+    }
+    const unread = await git.list(['ls-files', '-z', '--others', '--modified', '--exclude-standard'], { env });
+    return unread.length > 0 ? `Git could not save ${listSome(unread)}.` : undefined;
+  });
+}

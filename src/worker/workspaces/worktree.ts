@@ -1,0 +1,131 @@
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { refusal } from '../../contracts/failure.ts';
+import type { Environment } from '../../contracts/values.ts';
+import type { SnapshotCommit, Workspace } from '../../contracts/worker-jobs.ts';
+import { Git, ourIdentity } from '../../git/git.ts';
+import { branchTip } from '../../git/repository.ts';
+import { restoreSnapshot, takeSnapshot } from '../../git/snapshots.ts';
+import { moveWorktree, relinkWorktree, removeWorktree, worktreeState } from '../../git/worktrees.ts';
+import { isInside, readJsonFile, realPath, writePrivateFile } from '../../platform/files.ts';
+import { findUnsavedWork } from './unsaved-work.ts';
+
+/** What the worker remembers of a worktree that it made. */
+export interface Notes {
+  /** `empty`: it holds nobody's work yet. `filled`: it still lacks `copy` and `setup`. */
+  stage: 'empty' | 'filled' | 'prepared';
+  /** The hash of each copied file. */
+  copied: Record<string, string>;
+  /** The state of each submodule as it was checked out. */
+  submodules: Record<string, string>;
+}
+
+/** One workspace's folder, whatever has been done to it by hand. */
+export class Worktree {
+  readonly path: string;
+  readonly branch: string | undefined;
+  readonly repository: Git;
+  readonly git: Git;
+  readonly #notesPath: string;
+
+  constructor(root: string, { id, path, repository, branch }: Workspace, env?: Environment) {
+    this.path = realPath(resolve(root, path));
+    this.branch = branch;
+    this.repository = new Git(resolve(root, repository), env);
+    this.git = this.repository.at(this.path);
+    this.#notesPath = join(root, 'workspaces', `${id}.json`);
+  }
+
+  get notes(): Notes {
+    return readJsonFile<Notes>(this.#notesPath) ?? { stage: 'filled', copied: {}, submodules: {} };
+  }
+
+  note(change: Partial<Notes>): void {
+    mkdirSync(dirname(this.#notesPath), { recursive: true });
+    writePrivateFile(this.#notesPath, JSON.stringify({ ...this.notes, ...change }));
+  }
+
+  copiedPaths(): string[] {
+    return Object.keys(this.notes.copied);
+  }
+
+  /** Whether it holds files to work on. Git's link to them is mended if it was cut. */
+  async exists(): Promise<boolean> {
+    const state = worktreeState(this.path);
+    if (state === 'missing' || this.notes.stage === 'empty') return false;
+    if (state === 'foreign') {
+      throw refusal(
+        'WORKTREE_REPLACED',
+        `${this.path} is now a repository of its own.`,
+        `Move ${join(this.path, '.git')} away, then try again.`,
+      );
+    }
+    if (state === 'unlinked') {
+      const hasBranch = this.branch !== undefined && (await branchTip(this.repository, this.branch)) !== undefined;
+      await relinkWorktree(this.repository, {
+        path: this.path,
+        branch: this.branch,
+        start: hasBranch ? undefined : 'HEAD',
+      });
+    }
+    return true;
+  }
+
+  async snapshot(): Promise<SnapshotCommit | undefined> {
+    return (await this.exists()) ? takeSnapshot(this.git, this.copiedPaths()) : undefined;
+  }
+
+  async restore(saved: SnapshotCommit, snapshot: SnapshotCommit): Promise<void> {
+    const present = await this.snapshot();
+    if (!present) {
+      // The files come when the worktree is next made, on this branch.
+      await removeWorktree(this.repository, this.path);
+      const head = snapshot.parents[0];
+      if (this.branch && head)
+        await this.repository.run(['branch', '--force', '--no-track', this.branch, head], { env: ourIdentity() });
+    } else if (present.commit !== snapshot.commit) {
+      if (present.commit !== saved.commit) {
+        throw refusal('WORKTREE_CHANGED', 'Files in the worktree changed while it was being saved.', 'Try again.');
+      }
+      await restoreSnapshot(this.git, snapshot, { present: present.tree, branch: this.branch });
+    }
+  }
+
+  async move(destination: string): Promise<{ path: string }> {
+    const path = realPath(destination);
+    const exists = await this.exists();
+    // A repeat of a move that has happened.
+    if (path === this.path || (!exists && worktreeState(path) === 'linked' && (await this.#holdsBranch(path))))
+      return { path };
+    if (isInside(this.repository.cwd, path) || isInside(this.path, path)) {
+      throw refusal(
+        'BAD_DESTINATION',
+        `${path} is inside the project or the worktree itself.`,
+        'Choose a folder outside both.',
+      );
+    }
+    if (existsSync(path) && (!statSync(path).isDirectory() || readdirSync(path).length > 0)) {
+      throw refusal('BAD_DESTINATION', `${path} exists, and is not an empty folder.`, 'Choose a new or empty folder.');
+    }
+    if (exists) await moveWorktree(this.repository, this.path, path);
+    else await removeWorktree(this.repository, this.path);
+    return { path };
+  }
+
+  async remove(saved: SnapshotCommit | undefined): Promise<{ held?: string }> {
+    const held = (await this.exists()) ? await findUnsavedWork(this, saved) : undefined;
+    if (!held) await this.discard();
+    return { held };
+  }
+
+  async discard(): Promise<void> {
+    // A removal that is cut short must not read as the user's deletions.
+    this.note({ stage: 'empty' });
+    await removeWorktree(this.repository, this.path);
+    rmSync(this.#notesPath, { force: true });
+  }
+
+  async #holdsBranch(path: string): Promise<boolean> {
+    return (await this.git.at(path).ask(['branch', '--show-current'])) === this.branch;
+  }
+}
