@@ -44,7 +44,8 @@ export function describeError(error: unknown): string {
   const data = error instanceof RequestError ? error.data : undefined;
   const detail = isRecord(data) ? (data.details ?? data.message) : data;
   const isNews = typeof detail === 'string' && !message.includes(detail);
-  return (isNews ? `${message}: ${detail}` : message).slice(0, DETAIL_LENGTH);
+  const full = isNews ? `${message}: ${detail}` : message;
+  return full.replace(/^Internal error: /, '').slice(0, DETAIL_LENGTH);
 }
 
 function kindOf(error: RequestError): ProviderErrorKind {
@@ -85,7 +86,7 @@ export function toFailure(agent: AcpAgent, error: unknown): Failure {
 
 export function notInstalled(agent: AcpAgent, message: string): Failure {
   const install = installCommand(agent);
-  const setPath = `give its path with \`signalbox provider set ${agent.name} --path PATH\``;
+  const setPath = 'set its path in the provider settings';
   const suggestion = `${install ? `Run \`${install}\`` : 'Install it'}, or ${setPath}.`;
   return providerFailure(agent.name, 'NOT_INSTALLED', { message, suggestion });
 }

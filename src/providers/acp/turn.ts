@@ -1,9 +1,11 @@
-import type { SessionUpdate } from '@agentclientprotocol/sdk';
+import { RequestError, type SessionUpdate } from '@agentclientprotocol/sdk';
+import { z } from 'zod';
 import type { Usage } from '../../contracts/conversations.ts';
 import type { Failure } from '../../contracts/failure.ts';
 import type { ExecuteOptions, ProviderMessage } from '../provider.ts';
 import { providerFailure } from '../provider-failure.ts';
 import type { AcpAgent } from './agent.ts';
+import { toFailure } from './failures.ts';
 import { Outbox } from './outbox.ts';
 import { isRouter, isSameModel, modelsOf, type PromptReply, tokensOf } from './prompt-reply.ts';
 import { ToolCalls } from './tool-calls.ts';
@@ -14,6 +16,8 @@ const EARLY_STOPS = new Map([
   ['max_turn_requests', ['reached its limit of requests in one turn', CARRY_ON]],
   ['refusal', ['refused to continue', 'Reword the prompt, or choose another model.']],
 ]);
+
+const CodexStatus = z.object({ codex: z.object({ threadStatus: z.object({ type: z.string() }) }) });
 
 /** Turns what the agent sends during one prompt into provider messages. */
 export class Turn {
@@ -28,6 +32,7 @@ export class Turn {
   #lastWords = '';
   #messageId: string | undefined;
   #afterTool = false;
+  #status: string | undefined;
 
   constructor(agent: AcpAgent, options: ExecuteOptions, selected: string | undefined, mcpServers: string[]) {
     this.#agent = agent;
@@ -58,6 +63,9 @@ export class Turn {
       case 'notice':
         this.#notice(update.title, update.description ?? '');
         return;
+      case 'session_info_update':
+        this.#status = CodexStatus.safeParse(update._meta).data?.codex.threadStatus.type ?? this.#status;
+        break;
       case 'tool_call':
       case 'tool_call_update':
         this.tools.update(update);
@@ -84,6 +92,12 @@ export class Turn {
     for (const model of models) {
       if (!main || model === main || this.#agent.listsMainModelsOnly) this.reportModel(model);
       else this.emit({ type: 'reported_model', model, role: 'helper' });
+    }
+    if (this.#status === 'systemError') {
+      // Codex ends a failed turn as if all were well. Only this status tells that its last words are an error.
+      const said = this.#messageId === undefined ? this.#lastWords.trim() : '';
+      this.fail(toFailure(this.#agent, RequestError.internalError(said || 'the turn failed')));
+      return;
     }
     const { stopReason } = reply;
     if (stopReason === 'end_turn' || (stopReason === 'cancelled' && this.refused)) {

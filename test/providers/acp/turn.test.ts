@@ -167,6 +167,17 @@ test.each([
   expect(identify(Number(readFileSync(join(cwd, 'pid'), 'utf8')))).toBeUndefined();
 });
 
+test('words are read as an error only when the agent marks the turn as failed', async () => {
+  const { agent, open } = await setUp();
+  const session = await open();
+  const said = { text: 'last status: 429 Too Many Requests' };
+  const _meta = { codex: { threadStatus: { type: 'systemError' } } };
+  agent.script('fails', [{ update: { sessionUpdate: 'session_info_update', _meta } }, said]);
+  agent.script('quotes', [said]);
+  expect((await runTurn(session, 'fails')).last.error.code).toBe('MY_AGENT_RATE_LIMITED');
+  expect((await runTurn(session, 'quotes')).last.type).toBe('complete');
+});
+
 test('errors are classified, and an early stop is never success', async () => {
   const { agent, open } = await setUp();
   const session = await open();
