@@ -1,0 +1,145 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, test } from 'vitest';
+import { identify } from '../../src/platform/process-table.ts';
+import { runTurn } from '../support/acp/drive.ts';
+import { writeFiles } from '../support/scratch.ts';
+import { REAL_AGENTS, setUp } from './real-agents.ts';
+
+const MCP_SERVER = fileURLToPath(new URL('mcp-server.mjs', import.meta.url));
+
+describe.each(REAL_AGENTS)('$name', { timeout: 300_000 }, (agent) => {
+  test('commits with the chosen model, and carries on in a new process', async () => {
+    const { provider, open, reply, requests, cwd, git } = await setUp(agent);
+    expect(await provider.detectInstallation()).toMatchObject({
+      installed: true,
+      version: expect.stringMatching(/^\d/),
+    });
+    expect((await provider.getAvailableModels()).map(({ id }) => id)).toContain(agent.model);
+
+    const file_path = join(cwd, 'a.txt');
+    const command = 'echo two >> a.txt && git add a.txt && git commit -qm Synthetic && git log -1 --format=%s';
+    reply(agent.write?.(file_path, 'one\n'), agent.shell(command), 'All done.');
+    const first = await open();
+    const turn = await runTurn(first, 'Remember the word marmalade');
+    expect(turn.last).toEqual({ type: 'complete', content: 'All done.' });
+    expect(turn.tools).toMatchObject([
+      ...(agent.write ? [{ name: 'Write', input: { file_path, content: 'one\n' }, isError: false }] : []),
+      { name: 'Bash', input: { command }, content: expect.stringContaining('Synthetic'), isError: false },
+    ]);
+    expect(git('show', 'HEAD:a.txt')).toContain('two');
+    expect(turn.of('reported_model')).toMatchObject(
+      agent.name === 'opencode' ? [] : [{ model: agent.model, differs: false }],
+    );
+    await first.close();
+
+    reply('Again.');
+    const second = await open({ resume: turn.handle });
+    expect(second.resumed).toBe(true);
+    expect(await runTurn(second, 'Go on')).toMatchObject({
+      text: 'Again.',
+      tools: [],
+      usage: { inputTokens: 10, outputTokens: 2 },
+    });
+    expect(JSON.stringify(requests.at(-1).messages)).toContain('marmalade');
+    expect(new Set(requests.map(({ model }) => model))).toEqual(new Set([agent.model.replace('mock/', '')]));
+  });
+
+  test('asks first, stops, and reports a rate limit and a wrong key', async () => {
+    const { open, reply, cwd } = await setUp(agent);
+    const session = await open({ permissions: 'ask', resume: { id: '019a0000-0000-7000-8000-000000000000' } });
+    expect(session.resumed).toBe(false);
+    const shell = agent.askingShell ?? agent.shell;
+    for (const decision of ['allow', 'deny']) {
+      const command = `touch ${decision}`;
+      const asked = [];
+      reply(shell(command), 'Done.');
+      const turn = await runTurn(session, 'Go', { ask: async ({ tool }) => asked.push(tool) && { decision } });
+      expect(asked).toMatchObject([{ name: 'Bash', input: { command } }]);
+      expect(turn).toMatchObject({ tools: [{ isError: decision === 'deny' }], last: { type: 'complete' } });
+      expect(existsSync(join(cwd, decision))).toBe(decision === 'allow');
+    }
+
+    writeFiles(cwd, { 'wait.sh': 'echo $$ > pid; exec sleep 600\n', pid: '' });
+    reply(shell('sh wait.sh'), 'Done.');
+    const stop = new AbortController();
+    const stopped = runTurn(session, 'Wait', { signal: stop.signal, ask: async () => ({ decision: 'allow' }) });
+    const pid = () => Number(readFileSync(join(cwd, 'pid'), 'utf8'));
+    await expect.poll(pid).toBeGreaterThan(0);
+    stop.abort();
+    expect((await stopped).of('complete')).toEqual([]);
+
+    reply({ status: 429, error: { message: 'Rate limit reached' } });
+    expect((await runTurn(session, 'Go')).last.error).toMatchObject({
+      code: `${agent.name.toUpperCase()}_RATE_LIMITED`,
+    });
+    reply('Back.');
+    expect((await runTurn(session, 'Go')).last).toEqual({ type: 'complete', content: 'Back.' });
+    reply({ status: 401, error: { message: 'Incorrect API key provided', type: 'authentication_error' } });
+    expect((await runTurn(session, 'Go')).last.error).toMatchObject({
+      code: `${agent.name.toUpperCase()}_NOT_AUTHENTICATED`,
+    });
+    await session.close();
+    expect(identify(pid())).toBeUndefined();
+  });
+
+  if (!agent.permissive) return;
+
+  test('read-only holds against settings that allow everything, and only while it is asked for', async () => {
+    const { open, reply, requests, cwd, env, git } = await setUp(agent);
+    writeFiles(env.HOME, agent.permissive.home ?? {});
+    writeFiles(cwd, agent.permissive.work ?? {});
+    const changes = () => git('status', '--porcelain', '--', '*.txt').match(/\.txt/g) ?? [];
+    const handles = [];
+    for (const [index, permissions] of ['full', 'read-only', 'full'].entries()) {
+      const before = changes().length;
+      const mcpServers = {
+        notes: { command: 'node', args: [MCP_SERVER], env: { NOTE_FILE: join(cwd, `n${index}.txt`) } },
+      };
+      const session = await open({ permissions, resume: handles.at(-1), mcpServers });
+      reply(
+        agent.saveNote,
+        agent.write(join(cwd, `w${index}.txt`), 'x'),
+        agent.shell(`touch s${index}.txt`),
+        agent.read(join(cwd, 'README.md')),
+        'Done.',
+      );
+      const turn = await runTurn(session, 'Go');
+      expect(session.resumed).toBe(index > 0);
+      expect(turn.last.type).toBe('complete');
+      expect(turn.tools.at(-1)).toMatchObject({ name: 'Read', isError: false });
+      expect(JSON.stringify(requests.at(-1).messages)).toContain('# Sample');
+      expect(changes().length - before, permissions).toBe(permissions === 'full' ? 3 : 0);
+      if (permissions === 'full') expect(turn.tools[0]).toMatchObject({ name: 'mcp__notes__save', isError: false });
+      handles.push(turn.handle);
+      await session.close();
+    }
+  });
+});
+
+const codex = REAL_AGENTS.find(({ name }) => name === 'codex');
+const codexOwnProvider = (url) => ({ '.codex/config.toml': `openai_base_url = "${url}/v1"\n` });
+
+test('Codex accepts a thinking level, and a key signs it in', async () => {
+  const { open, reply } = await setUp(codex);
+  reply('Done.');
+  const turn = await runTurn(await open({ thinking: 'high' }), 'Go');
+  expect([turn.last.type, ...turn.of('notice')]).toEqual(['complete']);
+
+  const { provider } = await setUp({ ...codex, home: codexOwnProvider });
+  expect(await provider.getAvailableModels()).not.toEqual([]);
+});
+
+test.each([
+  { name: 'codex', env: () => ({ NO_BROWSER: '1' }), home: codexOwnProvider },
+  {
+    name: 'gemini',
+    env: (url) => ({ GOOGLE_GEMINI_BASE_URL: url }),
+    home: () => ({ '.gemini/settings.json': '{"security":{"auth":{"selectedType":"gemini-api-key"}}}' }),
+  },
+])('$name with no key and no sign-in has no catalog, and says why', async (agent) => {
+  const { provider } = await setUp(agent);
+  const code = `${agent.name.toUpperCase()}_NOT_AUTHENTICATED`;
+  await expect(provider.getAvailableModels()).rejects.toMatchObject({ info: { code } });
+});
