@@ -1,10 +1,22 @@
 import type { Command } from 'commander';
+import { chatCommand } from './chat/index.ts';
+import { cleanCommand } from './clean.ts';
+import { completionsCommand } from './completions.ts';
+import { doctorCommand } from './doctor.ts';
+import { modelsCommand } from './models.ts';
 import { openCommand } from './open.ts';
+import { profileCommand } from './profile.ts';
+import { projectCommand } from './project.ts';
+import { providerCommand } from './provider.ts';
+import { runCommand } from './run.ts';
 import { serveCommand } from './serve.ts';
+import { settingsCommand } from './settings.ts';
 import { shutdownCommand } from './shutdown.ts';
+import { taskCommand } from './task/index.ts';
 
 /** Every command, under its heading in the help. Completions are made from the same tree. */
 export const commandGroups: Record<string, ((program: Command) => void)[]> = {
-  'Work:': [openCommand],
-  'Setup:': [serveCommand, shutdownCommand],
+  'Work:': [openCommand, runCommand, taskCommand, chatCommand, cleanCommand],
+  'Agents:': [doctorCommand, modelsCommand, providerCommand, profileCommand],
+  'Setup:': [projectCommand, settingsCommand, serveCommand, shutdownCommand, completionsCommand],
 };

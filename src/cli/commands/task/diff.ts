@@ -1,0 +1,56 @@
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import type { Diff } from '../../../contracts/diffs.ts';
+import { type Context, handle } from '../../context.ts';
+import { examples } from '../../help.ts';
+import { stdout } from '../../terminal/output.ts';
+import { clean, columns, count, oneLine } from '../../terminal/text.ts';
+
+export function diffCommand(task: Command): void {
+  task
+    .command('diff <id>')
+    .description("print a task's changes as a patch that `git apply` takes")
+    .option('--run <run>', "only one run's changes, by its number or id")
+    .option('--stat', 'only list the files')
+    .addHelpText('after', examples('signalbox task diff ID --run 2', 'signalbox task diff ID | git apply'))
+    .action(handle(diff));
+}
+
+async function diff(context: Context, { run, stat }: { run?: string; stat?: boolean }, id: string): Promise<void> {
+  const request = { params: { id }, query: { run } };
+  if (stat) return context.print(await context.call('GET /tasks/:id/diff', request), describeFiles);
+
+  const response = await (await context.client()).open('GET /tasks/:id/patch', request);
+  if (context.json) {
+    const patch = await response.text();
+    stdout.json({ ...(await context.call('GET /tasks/:id/diff', request)), patch });
+  } else if (process.stdout.isTTY) {
+    const patch = await response.text();
+    if (patch) stdout.write(clean(patch).replace(/.+/g, colourLine));
+    else context.note('No changes.');
+  } else {
+    // As bytes: a patch holds files in whatever encoding they have.
+    for await (const chunk of response.body ?? []) {
+      if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
+    }
+  }
+}
+
+function colourLine(line: string): string {
+  const { bold, cyan, green, red } = stdout.colors;
+  if (/^(diff --git|\+\+\+|---) /.test(line)) return bold(line);
+  return { '@': cyan, '+': green, '-': red }[line.charAt(0)]?.(line) ?? line;
+}
+
+function describeFiles({ files, stat }: Diff): string {
+  if (files.length === 0) return 'No changes.';
+  const { green, red } = stdout.colors;
+  const lines = (change: typeof stat | Diff['files'][number]) =>
+    `${green(`+${change.additions}`)} ${red(`-${change.deletions}`)}`;
+  const rows = files.map((file) => [
+    file.status,
+    file.binary ? 'binary' : lines(file),
+    oneLine(file.oldPath ? `${file.oldPath} -> ${file.path}` : file.path),
+  ]);
+  return `${columns(rows)}\n${count(stat.files, 'file')} changed, ${lines(stat)}`;
+}

@@ -1,0 +1,89 @@
+import { type Command, Option } from 'commander';
+import type { MergeStrategy } from '../../../contracts/merging.ts';
+import { isActive } from '../../../contracts/task-status.ts';
+import type { Task } from '../../../contracts/tasks.ts';
+import { type Context, handle } from '../../context.ts';
+import { catchInterrupt, EXIT } from '../../exit.ts';
+import { head } from '../../follow/follow.ts';
+import { awaitOutcome, hasSettled, readTask } from '../../follow/follow-task.ts';
+import { examples } from '../../help.ts';
+import { Transcript } from '../../views/transcript.ts';
+import { taskAction } from './control.ts';
+
+const STRATEGIES: MergeStrategy[] = ['squash', 'merge', 'rebase'];
+
+export function mergeCommands(task: Command): void {
+  task
+    .command('check <id>')
+    .description("run the project's check again and wait; exits 0 only if it passes")
+    .action(handle(check));
+
+  taskAction(task, 'sync', "bring the base's new commits into a task", ({ call, env }, params) =>
+    call('POST /tasks/:id/sync', { params, body: { env } }),
+  );
+  taskAction(
+    task,
+    'resolve',
+    'bring in the base, and ask the agent to fix what keeps the task from landing',
+    ({ call, env }, params) => call('POST /tasks/:id/resolve', { params, body: { env } }),
+  );
+
+  task
+    .command('merge <id>')
+    .description('join the merge queue and wait; exits 0 only if it landed')
+    .option('-m, --message <text>', 'the commit message')
+    .addOption(new Option('--strategy <name>', "how it lands (default: the project's, or squash)").choices(STRATEGIES))
+    .addHelpText('after', examples('signalbox task merge ID --message "Add a dark theme"'))
+    .action(
+      handle((context, { message, strategy }: { message?: string; strategy?: MergeStrategy }, id: string) => {
+        const body = { message, strategy, env: context.env };
+        const join = () => context.call('POST /tasks/:id/merge', { params: { id }, body });
+        return awaitQueue(context, id, join, ({ status }) => status === 'done');
+      }),
+    );
+
+  task
+    .command('revert <id>')
+    .description('take a landed task off the base, through the merge queue; exits 0 only if that landed')
+    .option('-m, --message <text>', 'the commit message')
+    .action(
+      handle((context, { message }: { message?: string }, id: string) => {
+        const join = () =>
+          context.call('POST /tasks/:id/revert', { params: { id }, body: { message, env: context.env } });
+        return awaitQueue(context, id, join, ({ status, reverted }) => status !== 'done' && reverted !== undefined);
+      }),
+    );
+}
+
+function inQueue({ merge, status }: Task): boolean {
+  return merge !== undefined || status === 'merging';
+}
+
+async function awaitQueue(context: Context, id: string, join: () => Promise<Task>, landed: (task: Task) => boolean) {
+  const after = await head(context);
+  let attempts = 0;
+  const task = await context.persist(async () => {
+    // The server may have taken the request before it went.
+    const known = attempts++ > 0 ? await readTask(context, id) : undefined;
+    return known && (inQueue(known) || landed(known)) ? known : join();
+  });
+  await awaitOutcome(context, task, {
+    after,
+    signal: catchInterrupt(),
+    transcript: new Transcript(),
+    isOver: (current) => !inQueue(current),
+    exitCode: (ended) => (landed(ended) ? EXIT.success : EXIT.failure),
+  });
+}
+
+async function check(context: Context, _: unknown, id: string): Promise<void> {
+  const after = await head(context);
+  const task = await context.call('POST /tasks/:id/check', { params: { id }, body: { env: context.env } });
+  await awaitOutcome(context, task, {
+    after,
+    signal: catchInterrupt(),
+    transcript: new Transcript(),
+    isOver: (current) => hasSettled(current) || !isActive(current),
+    exitCode: (ended) => (ended.check === 'passed' && ended.status !== 'stopped' ? EXIT.success : EXIT.failure),
+  });
+}

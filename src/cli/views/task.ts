@@ -1,0 +1,159 @@
+import type { Task } from '../../contracts/tasks.ts';
+import { facts, stdout, table } from '../terminal/output.ts';
+import { ago, clean, count, duration, indent, oneLine } from '../terminal/text.ts';
+import { describeCost, describeModel, describeRequest, describeWarning } from './conversation.ts';
+import { describeError } from './error.ts';
+
+const { bold, cyan, dim, green, red, yellow } = stdout.colors;
+
+const STATUS_COLORS: Record<Task['status'], (text: string) => string> = {
+  backlog: dim,
+  queued: dim,
+  running: cyan,
+  waiting: yellow,
+  review: green,
+  merging: cyan,
+  done: green,
+  failed: red,
+  stopped: yellow,
+};
+
+function describeStatus({ status, waitingFor, deletedAt }: Task): string {
+  if (deletedAt) return dim('deleted');
+  return STATUS_COLORS[status](status === 'waiting' && waitingFor ? `waiting for ${waitingFor}` : status);
+}
+
+function headline(task: Task): string {
+  return `${bold(task.id)}  ${describeStatus(task)}  ${oneLine(task.title)}`;
+}
+
+function describeChanges({ diff }: Task): string | undefined {
+  if (!diff) return undefined;
+  if (diff.files === 0) return 'no files changed';
+  return `${count(diff.files, 'file')} changed, ${green(`+${diff.additions}`)} ${red(`-${diff.deletions}`)}`;
+}
+
+function describeCheck({ check, checkResult }: Task): string {
+  const command = checkResult ? dim(` (${oneLine(checkResult.command, 80)})`) : '';
+  const stale = yellow('stale: the files have changed since');
+  return { none: 'unchecked', passed: green('passed'), failed: red('failed'), stale }[check] + command;
+}
+
+function nextCommands(task: Task): string[] {
+  const { id } = task;
+  if (task.deletedAt) return [`restore ${id}`];
+  if (task.request?.kind === 'question') return [`answer ${id} TEXT`];
+  if (task.request || task.waitingFor === 'approval') return [`approve ${id}`, `deny ${id}`];
+  switch (task.status) {
+    case 'backlog':
+      return [`start ${id}`];
+    case 'review':
+      if (task.diff?.files === 0) return [`send ${id} MESSAGE`];
+      return [
+        `diff ${id}`,
+        task.conflicts?.length || task.error?.code.match(/CONFLICT|CHECK_FAILED/) ? `resolve ${id}` : `merge ${id}`,
+      ];
+    case 'failed':
+    case 'stopped':
+      return [`retry ${id}`];
+    case 'done':
+      return [];
+    default:
+      return [`log ${id} --follow`];
+  }
+}
+
+function next(task: Task): string {
+  return nextCommands(task)
+    .map((command) => cyan(`signalbox task ${command}`))
+    .join(dim(task.status === 'review' ? ', then ' : ' or '));
+}
+
+function outcomeFacts(task: Task) {
+  const run = task.runs.at(-1);
+  return {
+    Held: task.holdReason && oneLine(task.holdReason),
+    Model: run && describeModel(run),
+    Time: run && duration(task.durationMs + (run.endedAt ? 0 : Date.now() - Date.parse(run.startedAt))),
+    Cost: run && describeCost(task.usage),
+    Changes: describeChanges(task),
+    Check: run && describeCheck(task),
+    Behind: !!task.behind && `${count(task.behind, 'commit')} of ${oneLine(task.baseBranch)}`,
+    Conflicts: !!task.conflicts?.length && red(oneLine(task.conflicts.join(', '))),
+    Landed: task.landed && `${task.landed.commit.slice(0, 10)} on ${oneLine(task.baseBranch)}`,
+    Reverted: task.reverted?.commit.slice(0, 10),
+  };
+}
+
+/** What a person must not miss. `shown` holds the messages that are on the screen already. */
+function concerns(task: Task, shown: ReadonlySet<string> = new Set()): string[] {
+  const flags = (task.flags ?? []).map(({ message, files }) => ({ message: `${message} (${files.join(', ')})` }));
+  return [
+    ...[...task.warnings, ...flags]
+      .filter(({ message }) => !shown.has(message))
+      .map(({ message }) => describeWarning(message)),
+    ...(task.error && !shown.has(task.error.message) ? [describeError(task.error, stdout.colors)] : []),
+    ...(task.request ? [describeRequest(task.request, task.worktree)] : []),
+  ];
+}
+
+/** After a command that changed a task. */
+export function taskLine(task: Task): string {
+  const details = facts({ Held: task.holdReason && oneLine(task.holdReason), Next: next(task) });
+  const error = task.status === 'failed' && task.error && describeError(task.error, stdout.colors);
+  return [headline(task), error, indent(details)].filter(Boolean).join('\n');
+}
+
+export function taskSummary(task: Task, shown?: ReadonlySet<string>): string {
+  const details = facts({ ...outcomeFacts(task), Next: next(task) });
+  return [...concerns(task, shown), headline(task), indent(details)].filter(Boolean).join('\n');
+}
+
+export function taskDetails(task: Task): string {
+  const base = `${task.baseBranch}${task.baseCommit ? ` at ${task.baseCommit.slice(0, 10)}` : ''}`;
+  const text = (value?: string) => value && clean(value).replaceAll('\n', ' ');
+  const details = facts({
+    Doing: text(task.activity),
+    Chosen: text(task.profile ? `profile ${task.profile}` : task.model),
+    ...outcomeFacts(task),
+    Permissions: task.permissions,
+    Executor: task.executor,
+    Base: text(base),
+    Branch: text(task.branch),
+    Worktree: text(task.worktree),
+    After: task.dependsOn.join(', '),
+    Priority: task.priority !== 0 && String(task.priority),
+    Labels: text(task.labels.join(', ')),
+    Queued: task.queuedMessages.length > 0 && count(task.queuedMessages.length, 'message'),
+    Resume: text(task.resumeCommand),
+    Next: next(task),
+  });
+  const runs = task.runs.map((run) => [
+    String(run.number),
+    run.rewound ? `${run.status}, rewound` : run.status,
+    run.endedAt ? duration(Date.parse(run.endedAt) - Date.parse(run.startedAt)) : '',
+    describeModel(run),
+  ]);
+  return [
+    `${headline(task)}\n${indent(details)}`,
+    concerns(task).join('\n'),
+    runs.length > 0 && table(['Run', 'Status', 'Time', 'Model'], runs),
+    `${dim('PROMPT')}\n${clean(task.prompt).trimEnd()}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function taskTable(tasks: Task[]): string {
+  return table(
+    ['Id', 'Status', 'Provider', 'Check', 'Updated', 'Title'],
+    tasks.map((task) => [
+      task.id,
+      describeStatus(task),
+      task.provider ?? '-',
+      task.check === 'none' ? '-' : task.check,
+      ago(task.updatedAt),
+      oneLine(task.title, Math.max(30, stdout.width - 60)),
+    ]),
+  );
+}
