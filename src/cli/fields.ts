@@ -9,7 +9,7 @@ export interface Field {
   /** The field's name, where it is not the option's. */
   name?: string;
   choices?: readonly string[];
-  parse?(text: string, previous: never): unknown;
+  parse?(text: string, previous: unknown): unknown;
   /** What `--unset` sends. Without it, the field cannot be unset. */
   unset?: null | [];
 }

@@ -39,7 +39,8 @@ async function diff(context: Context, { run, stat }: { run?: string; stat?: bool
 function colourLine(line: string): string {
   const { bold, cyan, green, red } = stdout.colors;
   if (/^(diff --git|\+\+\+|---) /.test(line)) return bold(line);
-  return { '@': cyan, '+': green, '-': red }[line.charAt(0)]?.(line) ?? line;
+  const styles: Record<string, typeof bold> = { '@': cyan, '+': green, '-': red };
+  return styles[line.charAt(0)]?.(line) ?? line;
 }
 
 function describeFiles({ files, stat }: Diff): string {
