@@ -1,0 +1,29 @@
+const cardsIn = (root: ParentNode) => [...root.querySelectorAll<HTMLElement>('[data-card]')];
+
+export function focusCard(taskId: string): void {
+  // The board may be laid out again first, after a task's page has closed.
+  requestAnimationFrame(() =>
+    requestAnimationFrame(() => {
+      const card = cardsIn(document).find((element) => element.dataset.card === taskId);
+      if (document.activeElement === document.body) card?.focus();
+    }),
+  );
+}
+
+/** Moves the focus among the cards. From outside them, it goes to the open task's card, or the first. */
+export function moveCardFocus(across: number, down: number): void {
+  const columns = [...document.querySelectorAll('[data-column]')].map(cardsIn).filter((cards) => cards.length > 0);
+  const open = columns.flat().find((card) => card.ariaCurrent);
+  const from = columns.flat().find((card) => card === document.activeElement) ?? open;
+  const column = columns.findIndex((cards) => from && cards.includes(from));
+  if (!from) {
+    columns[0]?.[0]?.focus();
+  } else if (down) {
+    const cards = columns[column] ?? [];
+    (cards[cards.indexOf(from) + down] ?? from).focus();
+  } else {
+    const distance = (card: HTMLElement) =>
+      Math.abs(card.getBoundingClientRect().top - from.getBoundingClientRect().top);
+    columns[column + across]?.toSorted((a, b) => distance(a) - distance(b))[0]?.focus();
+  }
+}

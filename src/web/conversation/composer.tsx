@@ -1,0 +1,139 @@
+import { ArrowUp, Clock, Eraser, Square, X, Zap } from 'lucide-react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import type { NewMessage } from '../../contracts/conversations.ts';
+import { api } from '../data/api.ts';
+import { attempt, useCommand } from '../data/attempt.ts';
+import { useShortcuts } from '../lib/shortcuts.ts';
+import { stored, useStored } from '../lib/stored.ts';
+import { type Agent, AgentPicker } from '../models/agent-picker.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
+import { confirm } from '../ui/dialog.tsx';
+import { type Conversation, type ConversationControls, isWorking } from './context.ts';
+import { AttachButton, useAttachments } from './images.tsx';
+import { PromptEditor } from './prompt-editor.tsx';
+
+function Queue({ conversation: { id, queuedMessages } }: { conversation: Conversation }) {
+  const takeBack = (messageId: string, content: string) =>
+    attempt(async () => {
+      await api.call('DELETE /conversations/:id/queue/:messageId', { params: { id, messageId } });
+      const draft = stored(`draft.${id}`, '');
+      draft.set([draft.get(), content].filter(Boolean).join('\n\n'));
+    });
+  return (
+    <ul aria-label="Queued messages" className="mb-1.5 max-h-28 overflow-y-auto">
+      {queuedMessages.map(({ id, content }) => (
+        <li key={id} className="flex items-center gap-2 pl-3 text-muted">
+          <Clock /> Queued <span className="flex-1 truncate text-ink">{content}</span>
+          <IconButton icon={X} label="Take back" onClick={() => takeBack(id, content)} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+interface ComposerProps {
+  projectId: string;
+  /** Absent in a chat that has not begun. */
+  conversation?: Conversation;
+  controls: Pick<ConversationControls, 'send'> & Partial<ConversationControls>;
+  placeholder: string;
+  autoFocus?: boolean;
+  /** More controls, beside the model. */
+  children?: ReactNode;
+}
+
+export function Composer({ projectId, conversation, controls, placeholder, autoFocus, children }: ComposerProps) {
+  const draftName = `draft.${conversation?.id ?? `chat.${projectId}`}`;
+  const [text, setText] = useStored(draftName, '');
+  const attachments = useAttachments(draftName);
+  const [agent, setAgent] = useState<Agent>();
+  const box = useRef<HTMLTextAreaElement>(null);
+  const working = conversation !== undefined && isWorking(conversation);
+  const stop = useCommand(async () => controls.stop?.());
+  const send = useCommand(async (message: NewMessage) => {
+    const draft = stored(draftName, '');
+    await controls.send(message);
+    // What was typed while the message was on its way stays.
+    draft.set(draft.get().replace(message.message, ''));
+    attachments.set([]);
+    setAgent(undefined);
+  });
+  useShortcuts({ r: () => box.current?.focus() });
+  useEffect(() => {
+    if (autoFocus && matchMedia('(pointer: fine)').matches) box.current?.focus();
+  }, [autoFocus]);
+
+  const empty = !text.trim();
+  function submit(interrupt = false) {
+    if (empty || send.isPending) return;
+    const images = attachments.images.length > 0 ? attachments.images : undefined;
+    send.mutate({ message: text, images, interrupt: interrupt || undefined, ...agent });
+  }
+
+  async function reset() {
+    const description = 'The next run starts without the memory of this conversation. The files and the log stay.';
+    if (await confirm({ title: 'Reset the context?', description, action: 'Reset' })) await controls.reset?.();
+  }
+
+  return (
+    <div className="mx-auto w-full max-w-3xl shrink-0 px-3 pb-3">
+      {conversation?.queuedMessages[0] && <Queue conversation={conversation} />}
+      <div className="rounded-xl border border-line-strong bg-raised px-3 shadow-card has-[textarea:focus]:border-accent">
+        <PromptEditor
+          ref={box}
+          projectId={projectId}
+          label="Message"
+          placeholder={working ? 'Queue a message for when this turn ends' : placeholder}
+          value={text}
+          onChange={setText}
+          attachments={attachments}
+          className="max-h-[35dvh] min-h-11 py-2.5"
+          onKeyDown={(event) => {
+            if (event.key === 'Escape') {
+              event.preventDefault();
+              event.currentTarget.blur();
+            }
+            // On a phone, Enter is the only way to a new line.
+            if (event.key !== 'Enter' || event.shiftKey || matchMedia('(pointer: coarse)').matches) return;
+            event.preventDefault();
+            submit(working && event.altKey);
+          }}
+        />
+        <div className="-mx-1.5 flex flex-wrap items-center gap-0.5 pb-1.5">
+          <AgentPicker
+            look="plain"
+            value={agent ?? { profile: conversation?.profile, model: conversation?.model }}
+            providerHint={conversation?.provider}
+            onChange={setAgent}
+          />
+          {children}
+          <AttachButton attachments={attachments} />
+          {conversation?.runs[0] && !working && (
+            <IconButton icon={Eraser} label="Reset the context" onClick={() => attempt(reset)} />
+          )}
+          <div className="ml-auto flex gap-1.5">
+            {working && empty && (
+              <Button icon={Square} busy={stop.isPending} onClick={() => stop.mutate()}>
+                Stop
+              </Button>
+            )}
+            {working && !empty && (
+              <Button icon={Zap} title="End this turn and send now (Alt+Enter)" onClick={() => submit(true)}>
+                Interrupt
+              </Button>
+            )}
+            <Button
+              variant={empty ? 'secondary' : 'primary'}
+              icon={working ? Clock : ArrowUp}
+              disabled={empty}
+              busy={send.isPending}
+              onClick={() => submit()}
+            >
+              {working ? 'Queue' : 'Send'}
+            </Button>
+          </div>
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,65 @@
+import { Link } from '@tanstack/react-router';
+import { Info, RotateCw } from 'lucide-react';
+import type { ErrorInfo } from '../../../contracts/errors.ts';
+import { useCommand } from '../../data/attempt.ts';
+import { formatTime } from '../../lib/format.ts';
+import { useProvider } from '../../models/providers.ts';
+import { Button, buttonClass } from '../../ui/button.tsx';
+import { WithCode } from '../../ui/code.tsx';
+import { Callout } from '../../ui/states.tsx';
+import { useLogContext } from '../context.ts';
+import type { EntryProps } from './renderers.tsx';
+
+const FIXED_IN_SETTINGS = /_(NOT_INSTALLED|NOT_AUTHENTICATED|DISABLED)$/;
+
+/** `current` errors still hold, and so offer their next steps. */
+export function ErrorCallout({ error, current }: { error: ErrorInfo; current: boolean }) {
+  const { controls } = useLogContext();
+  const provider = useProvider(error.provider);
+  const retry = useCommand(controls.retry);
+  const actions = current && (
+    <>
+      <Button icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate()}>
+        Retry
+      </Button>
+      {provider && FIXED_IN_SETTINGS.test(error.code) && (
+        <Link to="/settings/{-$tab}" params={{ tab: `provider-${provider.name}` }} className={buttonClass('ghost')}>
+          {provider.label} settings
+        </Link>
+      )}
+    </>
+  );
+  return (
+    <div className="py-1.5">
+      <Callout tone="danger" title={error.message} actions={actions}>
+        {error.suggestion && <WithCode text={error.suggestion} />}
+        {error.resetsAt && <p>The limit ends {formatTime(error.resetsAt)}.</p>}
+      </Callout>
+    </div>
+  );
+}
+
+export function ErrorEntry({ entry }: EntryProps<'error'>) {
+  return <ErrorCallout error={entry.error} current={useLogContext().currentErrorSeq === entry.seq} />;
+}
+
+export function WarningEntry({ entry }: EntryProps<'warning'>) {
+  return (
+    <div className="py-1.5">
+      <Callout tone="warning">
+        <WithCode text={entry.message} />
+      </Callout>
+    </div>
+  );
+}
+
+export function NoticeEntry({ entry }: EntryProps<'notice'>) {
+  return (
+    <div className="flex gap-2 py-1 text-muted wrap-anywhere">
+      <Info className="mt-[3px]" />
+      <p>
+        <WithCode text={entry.message} />
+      </p>
+    </div>
+  );
+}

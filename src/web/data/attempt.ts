@@ -1,0 +1,25 @@
+import { useMutation } from '@tanstack/react-query';
+import { toast } from 'sonner';
+import { toErrorInfo } from '../../contracts/failure.ts';
+
+export function showError(error: unknown): void {
+  const { message, suggestion } = toErrorInfo(error);
+  toast.error(message, { description: suggestion, duration: 10_000 });
+}
+
+/** Runs a command. A refusal becomes a toast, with its suggestion. */
+export async function attempt(command: () => unknown): Promise<void> {
+  try {
+    await command();
+  } catch (error) {
+    showError(error);
+  }
+}
+
+/** A command with `isPending`, for a button. With `inline`, the caller shows `error` instead of a toast. */
+export function useCommand<Input = void, Output = unknown>(
+  command: (input: Input) => Promise<Output>,
+  { inline = false } = {},
+) {
+  return useMutation({ mutationFn: command, onError: inline ? undefined : showError });
+}

@@ -1,0 +1,29 @@
+import type { Task } from '../../contracts/tasks.ts';
+import { providerIcon, splitModelString, useProviders } from './providers.ts';
+
+type Conversation = Pick<Task, 'provider' | 'model' | 'profile' | 'runs'>;
+
+/** The provider and model that last ran or, before any run, those that were chosen. */
+export function ModelLabel({ conversation }: { conversation: Conversation }) {
+  const providers = useProviders();
+  const run = conversation.runs.at(-1);
+  const chosen = splitModelString(conversation.model ?? '', providers);
+  const name = run?.provider ?? conversation.provider ?? chosen.provider?.name;
+  const provider = providers.find((one) => one.name === name);
+  const Icon = providerIcon(provider);
+  const owner = provider?.label ?? name;
+  // After a deviation the requested model did not run, so it must not be the one shown.
+  const model = run?.model
+    ? (run.model.effective ?? (run.model.outcome === 'failed' ? undefined : 'default model'))
+    : (conversation.profile ?? chosen.id);
+  return (
+    <span
+      title={[owner, model].filter(Boolean).join(' · ')}
+      className="flex min-w-0 items-center gap-1 text-xs text-muted"
+    >
+      <Icon />
+      {model && <span className="sr-only">{owner} </span>}
+      <span className="truncate">{model ?? owner ?? 'Default profile'}</span>
+    </span>
+  );
+}

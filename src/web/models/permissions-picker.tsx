@@ -1,0 +1,24 @@
+import { Shield } from 'lucide-react';
+import type { Permissions } from '../../contracts/models.ts';
+import { Picker, type PickerLook } from '../ui/picker.tsx';
+import { PERMISSIONS } from './options.ts';
+
+interface PermissionsPickerProps {
+  value: Permissions;
+  onChange: (value: Permissions) => void;
+  look?: PickerLook;
+}
+
+export function PermissionsPicker({ value, onChange, look }: PermissionsPickerProps) {
+  const items = PERMISSIONS.map((mode) => ({
+    ...mode,
+    id: mode.value,
+    checked: mode.value === value,
+    onSelect: () => onChange(mode.value),
+  }));
+  return (
+    <Picker label="Permissions" icon={Shield} look={look} groups={[{ items }]}>
+      {items.find((item) => item.checked)?.label}
+    </Picker>
+  );
+}

@@ -1,0 +1,113 @@
+import { useNavigate } from '@tanstack/react-router';
+import { FolderGit2 } from 'lucide-react';
+import type { Project, ProjectChange, ProjectSettings } from '../../contracts/projects.ts';
+import { api, queryClient, useApi } from '../data/api.ts';
+import { attempt } from '../data/attempt.ts';
+import { splitList } from '../lib/format.ts';
+import { useCurrentProject } from '../projects/current-project.ts';
+import { openAddProject } from '../projects/project-switcher.tsx';
+import { Button } from '../ui/button.tsx';
+import { WithCode } from '../ui/code.tsx';
+import { confirm } from '../ui/dialog.tsx';
+import { Field } from '../ui/fields.tsx';
+import { Section } from '../ui/page.tsx';
+import { numberOrNull, SavedInput } from '../ui/saved-input.tsx';
+import { Callout, EmptyState, InlineError } from '../ui/states.tsx';
+
+interface ProjectField {
+  key: keyof ProjectSettings;
+  label: string;
+  hint: string;
+  kind: 'command' | 'list' | 'number';
+}
+
+const FIELDS: ProjectField[] = [
+  { key: 'setup', label: 'Setup command', hint: 'Runs once in each new worktree, before the agent.', kind: 'command' },
+  {
+    key: 'copy',
+    label: 'Files to copy',
+    hint: 'Ignored files that each worktree needs, such as .env. One on each line.',
+    kind: 'list',
+  },
+  {
+    key: 'check',
+    label: 'Check',
+    hint: 'Says whether a tree is good. Runs after each run, and before a task lands.',
+    kind: 'command',
+  },
+  {
+    key: 'repairAttempts',
+    label: 'Repair attempts',
+    hint: 'Times that a failed check goes back to the agent.',
+    kind: 'number',
+  },
+  { key: 'commandTimeoutMinutes', label: 'Time limit', hint: 'Minutes, for setup and for the check.', kind: 'number' },
+];
+
+const PARSERS = {
+  command: (text: string) => text || null,
+  list: (text: string) => (text ? splitList(text) : null),
+  number: numberOrNull,
+};
+
+const asText = (value: unknown) => (Array.isArray(value) ? value.join('\n') : String(value ?? ''));
+
+function Sections({ project }: { project: Project }) {
+  const navigate = useNavigate();
+  const params = { id: project.id };
+  const config = useApi('GET /projects/:id/config', { params });
+  const change = (body: ProjectChange) => api.call('PATCH /projects/:id', { params, body });
+  async function remove() {
+    const description = 'It leaves the list, and nothing is deleted. Adding its folder again brings its tasks back.';
+    if (!(await confirm({ title: `Remove ${project.name}?`, description, action: 'Remove', danger: true }))) return;
+    await api.call('DELETE /projects/:id', { params });
+    await queryClient.invalidateQueries({ queryKey: ['GET /projects'] });
+    await navigate({ to: '/' });
+  }
+  return (
+    <>
+      <Section
+        title="Project"
+        description={project.path}
+        actions={<Button onClick={() => attempt(remove)}>Remove…</Button>}
+      >
+        <Field inline label="Name">
+          <SavedInput className="w-64" value={project.name} onSave={(name) => change({ name })} />
+        </Field>
+      </Section>
+      <InlineError error={config.error} />
+      {config.data?.warnings.map((warning) => (
+        <Callout key={warning} tone="warning">
+          <WithCode text={warning} />
+        </Callout>
+      ))}
+      <Section
+        title="Worktrees and checks"
+        description={<WithCode text="A blank field uses `signalbox.yaml`, whose value shows in grey." />}
+      >
+        {FIELDS.map(({ key, label, hint, kind }) => (
+          <Field key={key} inline={kind === 'number'} label={label} hint={hint}>
+            <SavedInput
+              type={kind === 'number' ? 'number' : undefined}
+              multiline={kind !== 'number'}
+              className={kind === 'number' ? 'w-24' : 'min-h-8! resize-none font-mono text-xs'}
+              value={asText(project.settings[key])}
+              placeholder={asText(config.data?.effective[key]) || (kind === 'number' ? 'Default' : 'None')}
+              onSave={(text) => change({ settings: { [key]: PARSERS[kind](text) } })}
+            />
+          </Field>
+        ))}
+      </Section>
+    </>
+  );
+}
+
+export function ProjectSettingsTab() {
+  const project = useCurrentProject();
+  if (project) return <Sections key={project.id} project={project} />;
+  return (
+    <EmptyState icon={FolderGit2} title="There is no project yet">
+      <Button onClick={openAddProject}>Add a project</Button>
+    </EmptyState>
+  );
+}

@@ -1,0 +1,21 @@
+import { FolderGit2, type LucideIcon, Palette, SlidersHorizontal } from 'lucide-react';
+import type { ComponentType } from 'react';
+import { AppearanceSettings } from './appearance-settings.tsx';
+import { GeneralSettings } from './general-settings.tsx';
+import { ProjectSettingsTab } from './project-settings.tsx';
+
+interface SettingsTab {
+  /** Appears in the address: `/settings/ID`. */
+  id: string;
+  label: string;
+  icon: LucideIcon;
+  /** Renders `Section`s. It may be lazy. */
+  component: ComponentType;
+}
+
+/** A tab for each provider follows these. */
+export const SETTINGS_TABS: SettingsTab[] = [
+  { id: 'general', label: 'General', icon: SlidersHorizontal, component: GeneralSettings },
+  { id: 'project', label: 'Project', icon: FolderGit2, component: ProjectSettingsTab },
+  { id: 'appearance', label: 'Appearance', icon: Palette, component: AppearanceSettings },
+];

@@ -1,0 +1,48 @@
+import { useNavigate } from '@tanstack/react-router';
+import { FolderPlus, Keyboard, type LucideIcon, Plus, Search, SunMoon, WandSparkles } from 'lucide-react';
+import { lazy } from 'react';
+import { toggleTheme } from '../lib/theme.ts';
+import { openNewTask } from '../new-task/open.ts';
+import { useCurrentProject } from '../projects/current-project.ts';
+import { openAddProject } from '../projects/project-switcher.tsx';
+import { openSetup } from '../setup/open.ts';
+import { openDialog } from '../ui/dialog.tsx';
+import { resolvePath, SIDEBAR_LINKS } from './links.ts';
+
+const Palette = lazy(() => import('./palette.tsx'));
+const ShortcutsDialog = lazy(() => import('./shortcuts-dialog.tsx'));
+
+export const openPalette = () => openDialog(Palette, {});
+export const openShortcuts = () => openDialog(ShortcutsDialog, {});
+
+export interface Command {
+  label: string;
+  icon: LucideIcon;
+  keys?: string;
+  /** What it throws is shown to the user. */
+  run: () => unknown;
+}
+
+/** Offered while there is a current project. */
+const projectCommands = (projectId: string): Command[] => [
+  { label: 'New task', icon: Plus, keys: 'c', run: () => openNewTask(projectId) },
+];
+
+const GLOBAL_COMMANDS: Command[] = [
+  { label: 'Add a project', icon: FolderPlus, run: openAddProject },
+  { label: 'Set up agents', icon: WandSparkles, run: openSetup },
+  { label: 'Switch between light and dark', icon: SunMoon, run: toggleTheme },
+  { label: 'Keyboard shortcuts', icon: Keyboard, keys: '?', run: openShortcuts },
+  { label: 'Search and commands', icon: Search, keys: 'mod+k', run: openPalette },
+];
+
+/** What the palette lists, the keyboard runs, and the help sheet shows. */
+export function useCommands(): Command[] {
+  const navigate = useNavigate();
+  const projectId = useCurrentProject()?.id;
+  const links = SIDEBAR_LINKS.flatMap(({ label, icon, keys, path }) => {
+    const to = resolvePath(path, projectId);
+    return to ? { label: `Go to ${label}`, icon, keys, run: () => navigate({ to }) } : [];
+  });
+  return [...(projectId ? projectCommands(projectId) : []), ...links, ...GLOBAL_COMMANDS];
+}

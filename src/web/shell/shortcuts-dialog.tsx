@@ -1,0 +1,54 @@
+import { TASK_ACTIONS } from '../task/actions.ts';
+import { Dialog, type DialogControl } from '../ui/dialog.tsx';
+import { Keys } from '../ui/keys.tsx';
+import { useCommands } from './commands.ts';
+
+type Shortcut = { label: string; keys?: string };
+
+const BOARD: Shortcut[] = [
+  { label: 'Search tasks', keys: '/' },
+  { label: 'Next or previous card', keys: 'j k' },
+  { label: 'Move among cards', keys: '← ↑ ↓ →' },
+  { label: 'Open the card', keys: 'enter' },
+  { label: 'Pick up or drop the card', keys: 'space' },
+  { label: 'Select the card', keys: 'x' },
+];
+
+const TASK: Shortcut[] = [
+  { label: 'Write a message', keys: 'r' },
+  { label: 'Switch tab', keys: '1 2 3' },
+  { label: 'Fill the window', keys: 'f' },
+  { label: 'Close', keys: 'escape' },
+];
+
+const WRITING: Shortcut[] = [
+  { label: 'Create and start a task', keys: 'mod+enter' },
+  { label: 'Create it in the backlog', keys: 'mod+shift+enter' },
+  { label: 'Send or queue a message', keys: 'enter' },
+  { label: 'Interrupt with a message', keys: 'alt+enter' },
+  { label: 'New line', keys: 'shift+enter' },
+  { label: 'Mention a file', keys: '@' },
+];
+
+export default function ShortcutsDialog({ onClose }: DialogControl) {
+  const groups = { Anywhere: useCommands(), Board: BOARD, Task: [...TASK_ACTIONS, ...TASK], Writing: WRITING };
+  return (
+    <Dialog title="Keyboard shortcuts" size="large" onClose={onClose}>
+      <div className="grid gap-x-10 gap-y-5 sm:grid-cols-2">
+        {Object.entries<Shortcut[]>(groups).map(([heading, shortcuts]) => (
+          <section key={heading}>
+            <h3 className="mb-1 text-xs font-medium text-muted">{heading}</h3>
+            {shortcuts.map(
+              ({ label, keys }) =>
+                keys && (
+                  <p key={label} className="flex h-6.5 items-center justify-between gap-3">
+                    {label} <Keys keys={keys} />
+                  </p>
+                ),
+            )}
+          </section>
+        ))}
+      </div>
+    </Dialog>
+  );
+}

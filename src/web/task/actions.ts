@@ -1,0 +1,88 @@
+import { ArrowUpToLine, Copy, type LucideIcon, Pencil, Play, RotateCw, Square, Trash2, Undo2 } from 'lucide-react';
+import { lazy } from 'react';
+import type { Task } from '../../contracts/tasks.ts';
+import { copyText } from '../ui/code.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { deleteTask, moveToTop, removeTask, restoreTask, retryTask, startTask, stopTask } from './commands.ts';
+
+const EditTaskDialog = lazy(() => import('./edit-task-dialog.tsx'));
+
+export interface TaskAction {
+  label: string;
+  icon: LucideIcon;
+  when: (task: Task) => boolean;
+  /** What it throws is shown to the user. */
+  run: (task: Task) => unknown;
+  /** The first of these that applies is the button on the task's page. */
+  primary?: boolean;
+  /** Dropping the card into this column runs it. */
+  column?: 'backlog' | 'progress' | 'review' | 'done';
+  /** Offers it for a selection of cards. This runs for each, and must ask nothing. */
+  runInBulk?: (task: Task) => Promise<unknown>;
+  /** Runs it on the focused card, or else the open task. */
+  keys?: string;
+  danger?: boolean;
+}
+
+const inStatus =
+  (...statuses: Task['status'][]) =>
+  (task: Task) =>
+    statuses.includes(task.status);
+
+/** What can be done to a task: in its menu, on its page, by key, by dropping its card, and in bulk. */
+export const TASK_ACTIONS: TaskAction[] = [
+  {
+    label: 'Start',
+    icon: Play,
+    when: inStatus('backlog'),
+    run: startTask,
+    runInBulk: startTask,
+    primary: true,
+    column: 'progress',
+    keys: 's',
+  },
+  {
+    label: 'Retry',
+    icon: RotateCw,
+    when: inStatus('failed'),
+    run: retryTask,
+    runInBulk: retryTask,
+    column: 'progress',
+    keys: 's',
+  },
+  {
+    label: 'Resume',
+    icon: Play,
+    when: inStatus('stopped'),
+    run: retryTask,
+    runInBulk: retryTask,
+    primary: true,
+    column: 'progress',
+    keys: 's',
+  },
+  {
+    label: 'Stop',
+    icon: Square,
+    when: inStatus('queued', 'running', 'waiting'),
+    run: stopTask,
+    runInBulk: stopTask,
+    column: 'review',
+  },
+  { label: 'Move to the top', icon: ArrowUpToLine, when: inStatus('backlog'), run: moveToTop },
+  { label: 'Edit', icon: Pencil, when: () => true, run: ({ id }) => openDialog(EditTaskDialog, { id }), keys: 'e' },
+  { label: 'Copy id', icon: Copy, when: () => true, run: ({ id }) => copyText(id) },
+  { label: 'Delete', icon: Trash2, when: () => true, run: deleteTask, runInBulk: removeTask, danger: true },
+];
+
+const RESTORE: TaskAction = {
+  label: 'Restore',
+  icon: Undo2,
+  when: () => true,
+  run: restoreTask,
+  runInBulk: restoreTask,
+  primary: true,
+};
+
+export function actionsFor(task: Task): TaskAction[] {
+  return task.deletedAt ? [RESTORE] : TASK_ACTIONS.filter((action) => action.when(task));
+}

@@ -1,0 +1,42 @@
+import { Check, Server, TriangleAlert, X } from 'lucide-react';
+import type { ComponentType } from 'react';
+import type { Task } from '../../contracts/tasks.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Each } from '../ui/each.tsx';
+
+type Props = { task: Task };
+
+function Warnings({ task }: Props) {
+  return task.warnings.map(({ kind, message }) => (
+    <Badge key={kind} tone="warning" icon={TriangleAlert} title={message}>
+      {kind.startsWith('model')
+        ? 'Different model'
+        : kind.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase())}
+    </Badge>
+  ));
+}
+
+function CheckResult({ task: { check } }: Props) {
+  if (check === 'none') return null;
+  if (check === 'stale') return <Badge>Check is stale</Badge>;
+  return (
+    <Badge tone={check === 'passed' ? 'success' : 'danger'} icon={check === 'passed' ? Check : X}>
+      Check {check}
+    </Badge>
+  );
+}
+
+function Executor({ task }: Props) {
+  return task.executor !== 'local' && <Badge icon={Server}>{task.executor}</Badge>;
+}
+
+function Labels({ task }: Props) {
+  return task.labels.map((label) => <Badge key={label}>{label}</Badge>);
+}
+
+/** Shown on a card and in the task's header. Each renders nothing when it has nothing to say. */
+const TASK_BADGES: ComponentType<Props>[] = [Warnings, CheckResult, Executor, Labels];
+
+export function TaskBadges({ task }: Props) {
+  return <Each of={TASK_BADGES} props={{ task }} />;
+}

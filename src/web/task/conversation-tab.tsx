@@ -1,0 +1,93 @@
+import { Clock, Pencil } from 'lucide-react';
+import { useMemo, useState } from 'react';
+import type { Task } from '../../contracts/tasks.ts';
+import { Composer } from '../conversation/composer.tsx';
+import type { ConversationControls } from '../conversation/context.ts';
+import { ConversationView } from '../conversation/conversation-view.tsx';
+import { Prompt } from '../conversation/prompt.tsx';
+import { api } from '../data/api.ts';
+import { attempt } from '../data/attempt.ts';
+import { AgentPicker } from '../models/agent-picker.tsx';
+import { Button } from '../ui/button.tsx';
+import { WithCode } from '../ui/code.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { Callout } from '../ui/states.tsx';
+import { changeTask, retryTask, stopTask } from './commands.ts';
+import EditTaskDialog from './edit-task-dialog.tsx';
+
+function FirstPrompt({ task }: { task: Task }) {
+  const [expanded, setExpanded] = useState(true);
+  return (
+    <Prompt
+      author="You"
+      time={task.createdAt}
+      text={task.prompt}
+      images={task.images}
+      expanded={expanded}
+      onExpand={setExpanded}
+    />
+  );
+}
+
+function NotStarted({ task }: { task: Task }) {
+  return (
+    <div className="min-h-0 flex-1 overflow-y-auto">
+      <div className="mx-auto flex max-w-3xl flex-col gap-3 p-4">
+        <FirstPrompt task={task} />
+        {task.error && (
+          <Callout tone="danger" title={task.error.message}>
+            <WithCode text={task.error.suggestion ?? ''} />
+          </Callout>
+        )}
+        <div className="flex flex-wrap items-center gap-2">
+          <AgentPicker
+            value={task}
+            providerHint={task.provider}
+            onChange={(agent) => attempt(() => changeTask(task, agent))}
+          />
+          <Button variant="ghost" icon={Pencil} onClick={() => openDialog(EditTaskDialog, { id: task.id })}>
+            Edit
+          </Button>
+        </div>
+        <p className="text-muted">
+          Not started. The agent will work in its own worktree, from {task.branch ?? task.baseBranch}.
+        </p>
+      </div>
+    </div>
+  );
+}
+
+export function ConversationTab({ task }: { task: Task }) {
+  const { id } = task;
+  const controls = useMemo<ConversationControls>(
+    () => ({
+      send: (body) => api.call('POST /tasks/:id/send', { params: { id }, body }),
+      reset: () => api.call('POST /tasks/:id/reset', { params: { id } }),
+      stop: () => stopTask({ id }),
+      retry: () => retryTask({ id }),
+    }),
+    [id],
+  );
+  if (task.status === 'backlog' && task.runs.length === 0) return <NotStarted task={task} />;
+  const footer = task.holdReason && !task.request && (
+    <div className="flex flex-col gap-3 pt-3">
+      {task.runs.length === 0 && <FirstPrompt task={task} />}
+      <Callout icon={Clock}>
+        <WithCode text={task.holdReason} />
+      </Callout>
+    </div>
+  );
+  return (
+    <>
+      <ConversationView conversation={task} controls={controls} root={task.worktree} footer={footer} />
+      {!task.deletedAt && (
+        <Composer
+          projectId={task.projectId}
+          conversation={task}
+          controls={controls}
+          placeholder="Ask for a change, or a next step"
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,66 @@
+import type { Run } from '../../contracts/conversations.ts';
+import type { Task } from '../../contracts/tasks.ts';
+import { describeUsage, formatDuration, formatTime } from '../lib/format.ts';
+import { ModelLabel } from '../models/model-label.tsx';
+import { PERMISSIONS } from '../models/options.ts';
+import { CopyButton, WithCode } from '../ui/code.tsx';
+import { Facts, PageBody, Section } from '../ui/page.tsx';
+import { Callout } from '../ui/states.tsx';
+
+function copyable(text: string | undefined) {
+  return (
+    text && (
+      <span className="flex items-center gap-1">
+        <code className="min-w-0 font-mono text-xs">{text}</code>
+        <CopyButton text={text} className="-my-1" />
+      </span>
+    )
+  );
+}
+
+function RunRow({ run }: { run: Run }) {
+  const time = run.endedAt && formatDuration(Date.parse(run.endedAt) - Date.parse(run.startedAt));
+  return (
+    <div className="flex flex-wrap items-center gap-x-3">
+      <span className="font-medium">Run {run.number}</span>
+      <ModelLabel conversation={{ runs: [run] }} />
+      <span className="ml-auto text-xs text-muted">
+        {[run.status, time, ...describeUsage(run.usage)].filter(Boolean).join(' · ')}
+      </span>
+    </div>
+  );
+}
+
+export function DetailsTab({ task }: { task: Task }) {
+  return (
+    <PageBody>
+      {task.warnings.map(({ kind, message }) => (
+        <Callout key={kind} tone="warning">
+          <WithCode text={message} />
+        </Callout>
+      ))}
+      <Facts
+        facts={{
+          Id: copyable(task.id),
+          Branch: copyable(task.branch),
+          'Base branch': copyable(task.baseBranch),
+          Worktree: copyable(task.worktree),
+          Resume: copyable(task.resumeCommand),
+          Executor: task.executor,
+          Profile: task.profile,
+          Permissions: PERMISSIONS.find(({ value }) => value === task.permissions)?.label,
+          Priority: String(task.priority),
+          Usage: describeUsage(task.usage).join(' · '),
+          Created: formatTime(task.createdAt),
+        }}
+      />
+      {task.runs.length > 0 && (
+        <Section title="Runs">
+          {task.runs.map((run) => (
+            <RunRow key={run.id} run={run} />
+          ))}
+        </Section>
+      )}
+    </PageBody>
+  );
+}

@@ -1,0 +1,87 @@
+import { useState } from 'react';
+import { LIMITS } from '../../contracts/limits.ts';
+import type { Task, TaskChange } from '../../contracts/tasks.ts';
+import { useApi } from '../data/api.ts';
+import { useCommand } from '../data/attempt.ts';
+import { AgentPicker } from '../models/agent-picker.tsx';
+import { Button } from '../ui/button.tsx';
+import { Dialog, type DialogControl } from '../ui/dialog.tsx';
+import { Field, Input, Textarea } from '../ui/fields.tsx';
+import { InlineError } from '../ui/states.tsx';
+import { changeTask } from './commands.ts';
+import { LabelPicker } from './label-picker.tsx';
+
+function EditTaskForm({ task, onClose }: { task: Task } & DialogControl) {
+  const [fields, setFields] = useState<Pick<TaskChange, 'title' | 'prompt' | 'labels' | 'priority'>>({});
+  const [agent, setAgent] = useState<Pick<Task, 'model' | 'profile'>>();
+  const save = useCommand(() => changeTask(task, { ...fields, ...agent }).then(onClose), { inline: true });
+  const set = (change: typeof fields) => setFields({ ...fields, ...change });
+  return (
+    <Dialog
+      title="Edit task"
+      sticky
+      onClose={onClose}
+      onSubmit={() => save.mutate()}
+      footer={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={save.isPending}>
+            Save
+          </Button>
+        </>
+      }
+    >
+      <Field label="Title">
+        <Input
+          required
+          maxLength={LIMITS.titleLength}
+          defaultValue={task.title}
+          onChange={({ target }) => set({ title: target.value })}
+        />
+      </Field>
+      {task.runs.length === 0 && (
+        <Field label="Prompt">
+          <Textarea required defaultValue={task.prompt} onChange={({ target }) => set({ prompt: target.value })} />
+        </Field>
+      )}
+      <Field label="Profile or model" hint={task.runs.length > 0 && 'Applies from the next run.'}>
+        <AgentPicker look="field" value={agent ?? task} providerHint={task.provider} onChange={setAgent} />
+      </Field>
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Field label="Labels">
+          <LabelPicker
+            look="field"
+            projectId={task.projectId}
+            value={fields.labels ?? task.labels}
+            onChange={(labels) => set({ labels })}
+          />
+        </Field>
+        <Field label="Priority" hint="Higher starts first.">
+          <Input
+            type="number"
+            required
+            defaultValue={task.priority}
+            onChange={({ target }) => set({ priority: target.valueAsNumber })}
+          />
+        </Field>
+      </div>
+      <InlineError error={save.error} />
+    </Dialog>
+  );
+}
+
+/** Takes an id, since a card has only the start of the prompt. */
+export default function EditTaskDialog({ id, onClose }: { id: string } & DialogControl) {
+  const { data, error, isFetchedAfterMount } = useApi(
+    'GET /tasks/:id',
+    { params: { id } },
+    { refetchOnMount: 'always' },
+  );
+  if (!isFetchedAfterMount) return null;
+  if (data) return <EditTaskForm task={data} onClose={onClose} />;
+  return (
+    <Dialog title="Edit task" onClose={onClose}>
+      <InlineError error={error} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,79 @@
+import clsx from 'clsx';
+import {
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CircleDot,
+  CirclePause,
+  CircleStop,
+  Clock,
+  GitMerge,
+  LoaderCircle,
+  type LucideIcon,
+} from 'lucide-react';
+import type { Task, TaskStatus } from '../../contracts/tasks.ts';
+import { formatCost, formatDuration } from '../lib/format.ts';
+import { useNow } from '../lib/hooks.ts';
+import { type Tone, toneText } from '../ui/badge.tsx';
+
+export const STATUSES: Record<TaskStatus, { label: string; icon: LucideIcon; tone: Tone }> = {
+  backlog: { label: 'Backlog', icon: CircleDashed, tone: 'neutral' },
+  queued: { label: 'Queued', icon: Clock, tone: 'neutral' },
+  running: { label: 'Running', icon: LoaderCircle, tone: 'accent' },
+  waiting: { label: 'Waiting', icon: CirclePause, tone: 'warning' },
+  review: { label: 'Ready for review', icon: CircleDot, tone: 'success' },
+  merging: { label: 'Merging', icon: GitMerge, tone: 'accent' },
+  done: { label: 'Done', icon: CircleCheck, tone: 'accent' },
+  failed: { label: 'Failed', icon: CircleAlert, tone: 'danger' },
+  stopped: { label: 'Stopped', icon: CircleStop, tone: 'neutral' },
+};
+
+const WAITS: Record<NonNullable<Task['waitingFor']>, string> = {
+  permission: 'Asks for permission',
+  answer: 'Has a question for you',
+  approval: 'Waits for your approval',
+  limit: 'Waits for a limit to end',
+  budget: 'Reached its budget',
+  executor: 'Waits for its executor',
+};
+
+const PHASES = { setup: 'Setting up', agent: 'Working', check: 'Running the check' };
+
+export function StatusIcon({ status, className }: { status: TaskStatus; className?: string }) {
+  const { label, icon: Icon, tone } = STATUSES[status];
+  return (
+    <Icon
+      role="img"
+      aria-label={label}
+      className={clsx(toneText[tone], status === 'running' && 'animate-spin', className)}
+    />
+  );
+}
+
+/** What the task is doing now, or why it is not. */
+export function statusLine(task: Task): { text: string; tone: Tone } | undefined {
+  const { status, holdReason, waitingFor, activity, phase, error } = task;
+  if (status === 'waiting') return { text: holdReason ?? WAITS[waitingFor ?? 'answer'], tone: 'warning' };
+  if (status === 'running') return { text: activity ?? PHASES[phase ?? 'agent'], tone: 'neutral' };
+  if (status === 'queued' || status === 'merging') {
+    return { text: holdReason ?? activity ?? STATUSES[status].label, tone: 'neutral' };
+  }
+  if (error && status !== 'done') return { text: error.message, tone: 'danger' };
+  if (status === 'failed' || status === 'stopped') return { text: STATUSES[status].label, tone: STATUSES[status].tone };
+  return holdReason ? { text: holdReason, tone: 'neutral' } : undefined;
+}
+
+/** Time spent in runs, ticking while one goes on, and the cost where the agent reported one. */
+export function TimeAndCost({ task }: { task: Task }) {
+  const run = task.runs.at(-1);
+  const running = run?.status === 'running';
+  const now = useNow(1000, running);
+  if (!run) return null;
+  const cost = task.usage?.costUsd;
+  return (
+    <span className="shrink-0 text-xs whitespace-nowrap text-muted tabular-nums">
+      {formatDuration(task.durationMs + (running ? now - Date.parse(run.startedAt) : 0))}
+      {cost !== undefined && ` · ${formatCost(cost)}`}
+    </span>
+  );
+}

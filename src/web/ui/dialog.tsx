@@ -1,0 +1,152 @@
+import clsx from 'clsx';
+import { X } from 'lucide-react';
+import { Dialog as Radix } from 'radix-ui';
+import { type ComponentType, type ReactNode, Suspense, useState } from 'react';
+import { createStore, useStore } from '../lib/store.ts';
+import { Button, IconButton } from './button.tsx';
+
+export interface DialogControl {
+  onClose: () => void;
+}
+
+const openDialogs = createStore<{ id: number; element: ReactNode }[]>([]);
+let nextId = 1;
+
+/** Opens a component that renders a `Dialog`, from anywhere. It may be lazy. */
+export function openDialog<Props extends DialogControl>(
+  Component: ComponentType<Props>,
+  props: Omit<Props, 'onClose'>,
+): void {
+  const id = nextId++;
+  const onClose = () => openDialogs.set(openDialogs.get().filter((dialog) => dialog.id !== id));
+  openDialogs.set([...openDialogs.get(), { id, element: <Component {...({ ...props, onClose } as Props)} /> }]);
+}
+
+export function DialogHost() {
+  return useStore(openDialogs).map(({ id, element }) => <Suspense key={id}>{element}</Suspense>);
+}
+
+const SHAPES = {
+  small: 'max-w-md',
+  medium: 'max-w-xl',
+  large: 'max-w-2xl',
+};
+
+interface DialogProps extends DialogControl {
+  title: string;
+  description?: ReactNode;
+  size?: keyof typeof SHAPES;
+  /** No header and no padding: the content draws everything. */
+  bare?: boolean;
+  /** Slides in from the left, at full height. */
+  drawer?: boolean;
+  /** A click outside does not close it. For forms that keep no draft. */
+  sticky?: boolean;
+  footer?: ReactNode;
+  /** Makes the dialog a form. */
+  onSubmit?: () => void;
+  children?: ReactNode;
+}
+
+/** The focus starts on the element marked `data-autofocus`, or else on the first field. */
+export function Dialog(props: DialogProps) {
+  const { title, description, size = 'medium', bare, drawer, sticky, footer, onClose, onSubmit, children } = props;
+  const [opener] = useState(() => document.activeElement);
+  const Frame = onSubmit ? 'form' : 'div';
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-40 bg-scrim" />
+        <Radix.Content
+          {...(description ? {} : { 'aria-describedby': undefined })}
+          onInteractOutside={(event) => {
+            const onToast = event.target instanceof Element && event.target.closest('[data-sonner-toaster]');
+            if (sticky || onToast) event.preventDefault();
+          }}
+          onEscapeKeyDown={(event) => {
+            if (event.target instanceof Element && event.target.matches('[data-keeps-escape]')) event.preventDefault();
+          }}
+          onOpenAutoFocus={(event) => {
+            event.preventDefault();
+            const content = event.currentTarget as HTMLElement;
+            const first = (selector: string) => content.querySelector<HTMLElement>(selector);
+            (first('[data-autofocus]') ?? first('input:enabled, textarea:enabled') ?? content).focus();
+          }}
+          onCloseAutoFocus={(event) => {
+            event.preventDefault();
+            if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+          }}
+          className={clsx(
+            'fixed z-40 flex flex-col shadow-float outline-none',
+            drawer
+              ? 'inset-y-0 left-0 w-64 border-r bg-frame'
+              : 'inset-x-2 top-2 mx-auto max-h-[calc(100dvh-1rem)] animate-appear rounded-xl border bg-raised sm:top-[10vh] sm:max-h-[82vh]',
+            !drawer && SHAPES[size],
+          )}
+        >
+          {bare ? (
+            <>
+              <Radix.Title className="sr-only">{title}</Radix.Title>
+              {children}
+            </>
+          ) : (
+            <Frame
+              className="flex min-h-0 flex-col"
+              onSubmit={(event) => {
+                event.preventDefault();
+                onSubmit?.();
+              }}
+            >
+              <div className="flex items-start gap-3 pt-3 pr-3 pl-5">
+                <div className="min-w-0 flex-1 pt-1">
+                  <Radix.Title className="text-base font-semibold wrap-anywhere">{title}</Radix.Title>
+                  {description && <Radix.Description className="mt-1 text-muted">{description}</Radix.Description>}
+                </div>
+                <IconButton icon={X} label="Close" onClick={onClose} />
+              </div>
+              <div className="flex min-h-0 flex-col gap-4 overflow-y-auto px-5 pt-3 pb-4 *:shrink-0">{children}</div>
+              {footer && (
+                <div className="flex flex-wrap items-center justify-end gap-2 border-t px-5 py-3">{footer}</div>
+              )}
+            </Frame>
+          )}
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+interface Question {
+  title: string;
+  description: ReactNode;
+  /** The label of the button that agrees. */
+  action: string;
+  danger?: boolean;
+}
+
+function Confirmation(props: Question & DialogControl & { onAnswer: (agreed: boolean) => void }) {
+  const answer = (agreed: boolean) => () => {
+    props.onClose();
+    props.onAnswer(agreed);
+  };
+  return (
+    <Dialog
+      title={props.title}
+      description={props.description}
+      size="small"
+      onClose={answer(false)}
+      footer={
+        <>
+          <Button onClick={answer(false)}>Cancel</Button>
+          <Button data-autofocus variant={props.danger ? 'danger' : 'primary'} onClick={answer(true)}>
+            {props.action}
+          </Button>
+        </>
+      }
+    />
+  );
+}
+
+export function confirm(question: Question): Promise<boolean> {
+  return new Promise((onAnswer) => openDialog(Confirmation, { ...question, onAnswer }));
+}
