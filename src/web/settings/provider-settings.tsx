@@ -166,6 +166,18 @@ export function ProviderSettings({ provider }: Props) {
             onSave={(path) => change(provider, { path: path || null })}
           />
         </Field>
+        {provider.capabilities.modelSelection === 'at-launch' && (
+          <Field
+            inline
+            label="Run on a copy of its settings"
+            hint="Otherwise, choosing a model here changes the default in your own terminal."
+          >
+            <Switch
+              checked={config.isolateConfig}
+              onChange={(isolateConfig) => attempt(() => change(provider, { isolateConfig }))}
+            />
+          </Field>
+        )}
       </Section>
     </>
   );

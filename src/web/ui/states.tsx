@@ -88,7 +88,7 @@ export function Callout({ tone = 'neutral', icon, title, actions, children }: Ca
       <Icon className={clsx('mt-[3px]', toneText[tone])} />
       <div className="flex min-w-0 flex-1 flex-col gap-1 wrap-anywhere">
         {title && <div className="font-medium whitespace-pre-wrap">{title}</div>}
-        {children && <div>{children}</div>}
+        {children && <div className="empty:hidden [&>figure]:mt-1.5">{children}</div>}
         {actions && <div className="mt-1.5 flex flex-wrap gap-2 empty:hidden">{actions}</div>}
       </div>
     </div>

@@ -1,11 +1,12 @@
 import { Link } from '@tanstack/react-router';
 import { Info, RotateCw } from 'lucide-react';
+import stripAnsi from 'strip-ansi';
 import type { ErrorInfo } from '../../../contracts/errors.ts';
 import { useCommand } from '../../data/attempt.ts';
 import { formatTime } from '../../lib/format.ts';
 import { useProvider } from '../../models/providers.ts';
 import { Button, buttonClass } from '../../ui/button.tsx';
-import { WithCode } from '../../ui/code.tsx';
+import { CodeBlock, WithCode } from '../../ui/code.tsx';
 import { Callout } from '../../ui/states.tsx';
 import { useLogContext } from '../context.ts';
 import type { EntryProps } from './renderers.tsx';
@@ -33,6 +34,8 @@ export function ErrorCallout({ error, current }: { error: ErrorInfo; current: bo
     <div className="py-1.5">
       <Callout tone="danger" title={error.message} actions={actions}>
         {error.suggestion && <WithCode text={error.suggestion} />}
+        {error.files?.[0] && <CodeBlock text={error.files.join('\n')} />}
+        {error.output && <CodeBlock text={stripAnsi(error.output).trimEnd()} />}
         {error.resetsAt && <p>The limit ends {formatTime(error.resetsAt)}.</p>}
       </Callout>
     </div>
