@@ -10,5 +10,6 @@ export default defineConfig({
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 50 } },
     maxWorkers: 2,
+    globalSetup: ['test/support/build.ts'],
   },
 });

@@ -8,6 +8,8 @@ export const CheckResult = z.object({
   passed: z.boolean(),
   /** The git tree that was tested. The result says nothing about any other. */
   tree: z.string(),
+  /** When `tree` was a merged one: the task's own tree that went into it. */
+  taskTree: z.string().optional(),
   /** Of a failure: the part of its output that matters. */
   output: z.string().optional(),
   at: z.string(),

@@ -12,6 +12,8 @@ export const Settings = z.object({
   silenceTimeoutSeconds: seconds.positive(),
   /** How long a session stays live after its turn, for a quick follow-up. */
   sessionIdleSeconds: seconds.min(0),
+  /** Names, besides this machine's own, that the server answers to: a tunnel's, for example. */
+  allowedHosts: z.array(z.hostname().toLowerCase()).max(20),
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -20,6 +22,7 @@ export const DEFAULT_SETTINGS: Settings = {
   silenceWarningSeconds: 300,
   silenceTimeoutSeconds: 3600,
   sessionIdleSeconds: 120,
+  allowedHosts: [],
 };
 
 export const SettingsChange = z.strictObject(clearable(Settings.shape));

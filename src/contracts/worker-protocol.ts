@@ -3,7 +3,7 @@ import type { ErrorInfo } from './errors.ts';
 import type { ModelDefinition } from './models.ts';
 import type { InstallationStatus } from './providers.ts';
 import type { Environment } from './values.ts';
-import type { AgentSetup, Job, JobEvent, SnapshotCommit, Workspace } from './worker-jobs.ts';
+import type { AgentSetup, Job, JobEvent, SnapshotCommit, Workspace, WorkspacePlan } from './worker-jobs.ts';
 
 /** Raised when a server could no longer finish the jobs of an older worker. */
 export const WORKER_PROTOCOL = 1;
@@ -22,6 +22,8 @@ export interface WorkerCalls {
   'provider.status'(params: AgentSetup): InstallationStatus;
   'provider.models'(params: AgentSetup): ModelDefinition[];
   'provider.login'(params: AgentSetup): { url: string };
+  /** Makes the worktree if it is not there, without running `setup`. */
+  'workspace.create'(params: InWorkspace & { workspace: WorkspacePlan }): { path: string; warnings: string[] };
   /** Nothing, if the worktree is gone. */
   'workspace.snapshot'(params: InWorkspace): SnapshotCommit | undefined;
   /** Refused unless the worktree still is as `saved` has it. */

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { refusal } from '../contracts/failure.ts';
 import { realPath } from '../platform/files.ts';
-import type { Git } from './git.ts';
+import type { Git, GitOptions } from './git.ts';
 
 const HEADS = 'refs/heads/';
 
@@ -23,8 +23,8 @@ export async function commonDir(git: Git): Promise<string> {
   return realPath(await git.run(['rev-parse', '--path-format=absolute', '--git-common-dir']));
 }
 
-export function gitPath(git: Git, name: string): Promise<string> {
-  return git.run(['rev-parse', '--path-format=absolute', '--git-path', name]);
+export function gitPath(git: Git, name: string, options?: GitOptions): Promise<string> {
+  return git.run(['rev-parse', '--path-format=absolute', '--git-path', name], options);
 }
 
 export async function currentBranch(git: Git): Promise<string | undefined> {

@@ -6,6 +6,7 @@ import type { Provider } from '../providers/provider.ts';
 import type { JobRunner } from './jobs/job-runner.ts';
 import type { WorkerParts } from './parts.ts';
 import { loadProvider } from './sessions/load-provider.ts';
+import { fillWorktree } from './workspaces/prepare.ts';
 
 const LOGIN_LIMIT_MS = 10 * 60_000;
 
@@ -41,6 +42,12 @@ export function callHandlers(jobs: JobRunner, { folder, sessions, workspaces, ho
     'provider.status': (setup) => withProvider(setup, (provider) => provider.detectInstallation()),
     'provider.models': (setup) => withProvider(setup, (provider) => provider.getAvailableModels()),
     'provider.login': login,
+    'workspace.create': ({ workspace, baseEnv }) =>
+      workspaces.use(workspace, baseEnv, async (tree) => {
+        const warnings: string[] = [];
+        await fillWorktree(tree, workspace, (message) => warnings.push(message));
+        return { path: tree.path, warnings };
+      }),
     'workspace.snapshot': ({ workspace, baseEnv }) => workspaces.use(workspace, baseEnv, (tree) => tree.snapshot()),
     'workspace.restore': ({ workspace, baseEnv, saved, snapshot }) =>
       workspaces.use(workspace, baseEnv, (tree) => tree.restore(saved, snapshot)),

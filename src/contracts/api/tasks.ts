@@ -26,6 +26,10 @@ export const taskRoutes = {
     body: z.strictObject({ to: z.string().min(1).max(4096).optional(), executor: Name.optional() }),
     response: Task,
   },
+  'POST /tasks/:id/worktree': {
+    summary: 'The path of the worktree, which is made again if it is gone',
+    response: z.object({ path: z.string() }),
+  },
   'GET /tasks/:id/diff': { summary: 'List the files that a task changed', query: DiffQuery, response: Diff },
   'GET /tasks/:id/diff/file': {
     summary: "One file's patch, between the from and to of a diff",

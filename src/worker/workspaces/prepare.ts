@@ -1,12 +1,10 @@
-import { join } from 'node:path';
 import { Failure } from '../../contracts/failure.ts';
 import type { Environment } from '../../contracts/values.ts';
 import type { SnapshotCommit, WorkspacePlan } from '../../contracts/worker-jobs.ts';
 import { type Git, ourIdentity } from '../../git/git.ts';
 import { applyChange } from '../../git/merges.ts';
-import { branchTip, commonDir } from '../../git/repository.ts';
+import { branchTip } from '../../git/repository.ts';
 import { restoreSnapshot, snapshotOf } from '../../git/snapshots.ts';
-import { checkOutSubmodules, hasSubmodules, nestedRepositories, repositoryState } from '../../git/submodules.ts';
 import { registerWorktree, removeWorktree } from '../../git/worktrees.ts';
 import type { JobContext } from '../jobs/job-context.ts';
 import { runProjectCommand } from '../jobs/project-command.ts';
@@ -32,11 +30,9 @@ export async function prepareWorktree(
 ): Promise<PreparedWorktree> {
   const warn: Warn = (message) => context.emit({ type: 'warning', kind: 'worktree', message });
   const { worktree, created, asPlanned } = await context.workspaces.use(plan, env, async (worktree) => {
-    const created = !(await worktree.exists());
-    const asPlanned = created && (await create(worktree, plan, warn));
+    const filled = await fillWorktree(worktree, plan, warn);
     context.emit({ type: 'worktree', path: worktree.path });
-    if (worktree.notes.stage !== 'prepared' && plan.copy) (await copyFiles(worktree, plan.copy)).forEach(warn);
-    return { worktree, created, asPlanned };
+    return { worktree, ...filled };
   });
   context.signal.throwIfAborted();
 
@@ -55,6 +51,14 @@ export async function prepareWorktree(
   }
   const { path, git } = worktree;
   return { path, git, copied: worktree.copiedPaths(), created, untouched: asPlanned && !plan.setup };
+}
+
+/** All of the preparing but `setup`. */
+export async function fillWorktree(worktree: Worktree, plan: WorkspacePlan, warn: Warn) {
+  const created = !(await worktree.exists());
+  const asPlanned = created && (await create(worktree, plan, warn));
+  if (worktree.notes.stage !== 'prepared' && plan.copy) (await copyFiles(worktree, plan.copy)).forEach(warn);
+  return { created, asPlanned };
 }
 
 /** Returns whether the files are exactly those of the plan. */
@@ -76,13 +80,8 @@ async function create(worktree: Worktree, plan: WorkspacePlan, warn: Warn): Prom
   const snapshot = plan.snapshot && moved ? await carryOver(git, plan.snapshot, head, moved, warn) : plan.snapshot;
   if (snapshot) await restoreSnapshot(git, snapshot, { present: 'HEAD', branch });
 
-  const submodules: Record<string, string> = {};
-  if (hasSubmodules(git)) {
-    (await checkOutSubmodules(git, await commonDir(repository))).forEach(warn);
-    for (const nested of await nestedRepositories(git))
-      submodules[nested] = await repositoryState(git.at(join(path, nested)));
-  }
-  worktree.note({ stage: 'filled', submodules });
+  (await worktree.checkOutSubmodules()).forEach(warn);
+  worktree.note({ stage: 'filled' });
   return !moved;
 }
 

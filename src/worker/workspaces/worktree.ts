@@ -4,8 +4,9 @@ import { refusal } from '../../contracts/failure.ts';
 import type { Environment } from '../../contracts/values.ts';
 import type { SnapshotCommit, Workspace } from '../../contracts/worker-jobs.ts';
 import { Git, ourIdentity } from '../../git/git.ts';
-import { branchTip } from '../../git/repository.ts';
+import { branchTip, commonDir } from '../../git/repository.ts';
 import { restoreSnapshot, takeSnapshot } from '../../git/snapshots.ts';
+import { checkOutSubmodules, hasSubmodules, nestedRepositories, repositoryState } from '../../git/submodules.ts';
 import { moveWorktree, relinkWorktree, removeWorktree, worktreeState } from '../../git/worktrees.ts';
 import { isInside, readJsonFile, realPath, writePrivateFile } from '../../platform/files.ts';
 import { findUnsavedWork } from './unsaved-work.ts';
@@ -88,7 +89,24 @@ export class Worktree {
         throw refusal('WORKTREE_CHANGED', 'Files in the worktree changed while it was being saved.', 'Try again.');
       }
       await restoreSnapshot(this.git, snapshot, { present: present.tree, branch: this.branch });
+      await this.checkOutSubmodules();
     }
+  }
+
+  /** Brings submodules to their pinned commits, and returns what went wrong. */
+  async checkOutSubmodules(): Promise<string[]> {
+    if (!hasSubmodules(this.git)) return [];
+    const states = async () => {
+      const paths = await nestedRepositories(this.git);
+      return Promise.all(
+        paths.map(async (path) => [path, await repositoryState(this.git.at(join(this.path, path)))] as const),
+      );
+    };
+    // One that someone has worked in must go on holding clean-up back.
+    const workedIn = (await states()).flatMap(([path, state]) => (state === this.notes.submodules[path] ? [] : [path]));
+    const problems = await checkOutSubmodules(this.git, await commonDir(this.repository));
+    this.note({ submodules: Object.fromEntries((await states()).filter(([path]) => !workedIn.includes(path))) });
+    return problems;
   }
 
   async move(destination: string): Promise<{ path: string }> {

@@ -1,0 +1,91 @@
+import type { HttpBindings } from '@hono/node-server';
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
+import { type Context, Hono } from 'hono';
+import { type RouteKey, routes } from '../contracts/api/index.ts';
+import type { Route } from '../contracts/api/route.ts';
+import { Failure, notFound, toErrorInfo } from '../contracts/failure.ts';
+import { LIMITS } from '../contracts/limits.ts';
+import type { Services } from '../services/services.ts';
+import { type Auth, checkSource } from './auth.ts';
+import type { Streamer } from './handlers.ts';
+import { readJson, validated } from './request-body.ts';
+import { allHandlers } from './routes/index.ts';
+import { webApp } from './web-app.ts';
+
+type Env = { Bindings: HttpBindings };
+
+const API_HEADERS = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' };
+const PUBLIC_REQUEST_BYTES = 4096;
+/** As in `:name-status`: a parameter with fixed text after it. */
+const SUFFIXED = /:(\w+)(-\w+)/;
+
+interface AppOptions {
+  services: Services;
+  auth: Auth;
+  loopbackOnly: boolean;
+  shutDown(): void;
+}
+
+export function createApp({ services, auth, loopbackOnly, shutDown }: AppOptions): Hono<Env> {
+  const app = new Hono<Env>();
+  const handlers = allHandlers(services, auth, shutDown);
+
+  app.use((context, next) => {
+    checkSource(context.env.incoming.headers, services.settings.get().allowedHosts, loopbackOnly);
+    return next();
+  });
+
+  for (const [key, route] of Object.entries<Route>(routes)) {
+    const [method = '', pattern = ''] = key.split(' ');
+    const handler = handlers[key as RouteKey] as (request: unknown) => unknown;
+    app.on(method, `/api${pattern.replace(SUFFIXED, ':$1{[^/]+$2}')}`, async (context) => {
+      const { incoming, outgoing } = context.env;
+      if (!route.public) auth.check(incoming.headers.authorization);
+      const reply = await handler({
+        params: paramsOf(context, pattern),
+        query: route.query && validated(route.query, context.req.query()),
+        body:
+          route.body &&
+          validated(route.body, await readJson(incoming, route.public ? PUBLIC_REQUEST_BYTES : LIMITS.requestBytes)),
+        incoming,
+      });
+      if (typeof route.response !== 'string') return json(reply, 200);
+      outgoing.writeHead(200, {
+        ...API_HEADERS,
+        'content-type': `${route.response}; charset=utf-8`,
+        'x-accel-buffering': 'no',
+      });
+      (reply as Streamer)(outgoing);
+      return RESPONSE_ALREADY_SENT;
+    });
+  }
+
+  app.all('/api/*', (context) => {
+    auth.check(context.env.incoming.headers.authorization);
+    throw notFound(
+      'ROUTE_NOT_FOUND',
+      `There is no route ${context.req.method} ${context.req.path.slice(0, 200)}.`,
+      'See /api/openapi.json.',
+    );
+  });
+  app.get('*', (context) => webApp(context.req.path));
+
+  app.onError((error, context) => {
+    if (!(error instanceof Failure)) services.log(`${context.req.method} ${context.req.path}`, error);
+    return json({ error: toErrorInfo(error) }, error instanceof Failure ? error.status : 500);
+  });
+  return app;
+}
+
+function paramsOf(context: Context<Env>, pattern: string): Record<string, string> {
+  const params: Record<string, string> = context.req.param();
+  const [, name, suffix] = SUFFIXED.exec(pattern) ?? [];
+  return name && suffix ? { ...params, [name]: params[name]?.slice(0, -suffix.length) ?? '' } : params;
+}
+
+function json(value: unknown, status: number): Response {
+  return new Response(JSON.stringify(value), {
+    status,
+    headers: { ...API_HEADERS, 'content-type': 'application/json' },
+  });
+}

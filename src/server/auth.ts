@@ -1,0 +1,84 @@
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import { isIP } from 'node:net';
+import { Failure } from '../contracts/failure.ts';
+import type { Secrets } from '../store/secrets.ts';
+
+const CODE_LIFE_MS = 5 * 60_000;
+const MOST_CODES = 100;
+
+const newSecret = () => randomBytes(32).toString('base64url');
+const digest = (text: string) => createHash('sha256').update(text).digest();
+
+/** The token outlasts restarts, so that open tabs stay signed in. */
+export class Auth {
+  readonly token: string;
+  readonly #codes = new Map<string, number>();
+
+  constructor(secrets: Secrets) {
+    this.token = secrets.get('token') ?? newSecret();
+    if (!secrets.get('token')) secrets.set('token', this.token);
+  }
+
+  check(authorization: string | undefined): void {
+    const given = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1] ?? '';
+    if (!timingSafeEqual(digest(given), digest(this.token))) throw unauthorized('The token is missing or wrong.');
+  }
+
+  newCode(): string {
+    const code = newSecret();
+    this.#codes.set(code, Date.now() + CODE_LIFE_MS);
+    for (const oldest of [...this.#codes.keys()].slice(0, -MOST_CODES)) this.#codes.delete(oldest);
+    return code;
+  }
+
+  exchange(code: string): string {
+    const expires = this.#codes.get(code) ?? 0;
+    this.#codes.delete(code);
+    if (expires < Date.now()) throw unauthorized('This sign-in link has been used, or has expired.');
+    return this.token;
+  }
+}
+
+function unauthorized(message: string): Failure {
+  return new Failure(
+    {
+      code: 'UNAUTHORIZED',
+      message,
+      suggestion: 'Run `signalbox` for a new link. Scripts find the token in server.json.',
+    },
+    401,
+  );
+}
+
+/**
+ * Refuses a request that another web page made. A name that is not ours means DNS rebinding, which an address can't
+ * be. An Origin must be our own, port included: a task's preview is on this host too.
+ */
+export function checkSource(
+  { host = '', origin }: IncomingHttpHeaders,
+  allowedHosts: readonly string[],
+  loopbackOnly: boolean,
+): void {
+  const name = host
+    .toLowerCase()
+    .replace(/:\d+$/, '')
+    .replace(/^\[(.*)\]$/, '$1');
+  const isOurs = isLoopback(name) || allowedHosts.includes(name) || (!loopbackOnly && isIP(name) !== 0);
+  if (!isOurs) {
+    const suggestion = 'To use it under this name, add the name to allowedHosts with `signalbox settings`.';
+    throw new Failure(
+      { code: 'FORBIDDEN_HOST', message: 'This server does not answer to that host name.', suggestion },
+      403,
+    );
+  }
+  // A tunnel may pass its own name on only in Origin.
+  const tunnels = allowedHosts.map((allowed) => `https://${allowed}`);
+  if (origin !== undefined && ![`http://${host}`, `https://${host}`, ...tunnels].includes(origin)) {
+    throw new Failure({ code: 'FORBIDDEN_ORIGIN', message: 'Requests from other web pages are refused.' }, 403);
+  }
+}
+
+export function isLoopback(host: string): boolean {
+  return host === 'localhost' || host === '::1' || (isIP(host) === 4 && host.startsWith('127.'));
+}

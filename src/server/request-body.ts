@@ -1,0 +1,53 @@
+import type { IncomingMessage } from 'node:http';
+import type { z } from 'zod';
+import { messageOf, tooLarge, wrongUsage } from '../contracts/failure.ts';
+
+const MOST_NESTING = 32;
+
+/** A missing body reads as an empty object. */
+export async function readJson(incoming: IncomingMessage, maxBytes: number): Promise<unknown> {
+  const refuse = () => tooLarge('REQUEST_TOO_LARGE', `The request is larger than ${maxBytes} bytes.`);
+  if (Number(incoming.headers['content-length']) > maxBytes) throw refuse();
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of incoming.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > maxBytes) throw refuse();
+    chunks.push(chunk);
+  }
+  const text = new TextDecoder().decode(Buffer.concat(chunks));
+  if (text.trim() === '') return {};
+  refuseDeepNesting(text);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // The parser's own words can quote the body, and with it a key.
+    const place = /position \d+/.exec(messageOf(error))?.[0];
+    throw wrongUsage('INVALID_JSON', `The request is not valid JSON${place ? `, at ${place}` : ''}.`);
+  }
+}
+
+function refuseDeepNesting(json: string): void {
+  let depth = 0;
+  let inString = false;
+  for (let index = 0; index < json.length; index++) {
+    const character = json[index];
+    if (inString) {
+      if (character === '\\') index++;
+      else inString = character !== '"';
+    } else if (character === '"') inString = true;
+    else if (character === ']' || character === '}') depth--;
+    else if ((character === '[' || character === '{') && ++depth > MOST_NESTING) {
+      throw wrongUsage('INVALID_JSON', `The request is nested more than ${MOST_NESTING} deep.`);
+    }
+  }
+}
+
+export function validated(schema: z.ZodType, value: unknown): unknown {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const problems = result.error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message).slice(0, 300));
+  throw wrongUsage('INVALID_REQUEST', `${problems.join('; ')}.`);
+}

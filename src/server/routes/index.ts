@@ -1,0 +1,23 @@
+import type { routes } from '../../contracts/api/index.ts';
+import type { Services } from '../../services/services.ts';
+import type { Auth } from '../auth.ts';
+import type { Handlers } from '../handlers.ts';
+import { chatHandlers, conversationHandlers } from './conversations.ts';
+import { mergingHandlers } from './merging.ts';
+import { projectHandlers } from './projects.ts';
+import { profileHandlers, providerHandlers } from './providers.ts';
+import { systemHandlers } from './system.ts';
+import { taskHandlers } from './tasks.ts';
+
+export function allHandlers(services: Services, auth: Auth, shutDown: () => void): Handlers<typeof routes> {
+  return {
+    ...systemHandlers(services, auth, shutDown),
+    ...projectHandlers(services),
+    ...taskHandlers(services),
+    ...mergingHandlers(services),
+    ...conversationHandlers(services),
+    ...chatHandlers(services),
+    ...providerHandlers(services),
+    ...profileHandlers(services),
+  };
+}

@@ -1,0 +1,21 @@
+import type { mergingRoutes } from '../../contracts/api/merging.ts';
+import type { Services } from '../../services/services.ts';
+import type { Handlers } from '../handlers.ts';
+import { onTask } from './on-task.ts';
+
+export function mergingHandlers(services: Services): Handlers<typeof mergingRoutes> {
+  const { conversations, workspaces, restoring, checks, syncing, merging, cleanUp, projects } = services;
+  const act = onTask(services);
+  return {
+    'GET /tasks/:id/snapshots': ({ params }) =>
+      workspaces.snapshots(conversations.task(params.id).id).map(({ state: _, ...snapshot }) => snapshot),
+    'POST /tasks/:id/rewind': act((id, { body }) => restoring.rewind(id, body.to)),
+    'POST /tasks/:id/check': act((id) => checks.runAgain(id)),
+    'POST /tasks/:id/sync': act((id) => syncing.sync(id)),
+    'POST /tasks/:id/resolve': act((id) => syncing.resolve(id)),
+    'GET /tasks/:id/merge': ({ params }) => merging.defaults(params.id),
+    'POST /tasks/:id/merge': act((id, { body: { message, strategy } }) => merging.merge(id, { message, strategy })),
+    'POST /tasks/:id/revert': act((id, { body }) => merging.revert(id, body.message)),
+    'POST /projects/:id/clean-up': ({ params }) => cleanUp.sweep(projects.get(params.id).id),
+  };
+}

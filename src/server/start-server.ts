@@ -1,0 +1,112 @@
+import { once } from 'node:events';
+import { chmodSync, mkdirSync, rmSync } from 'node:fs';
+import { createServer, type Server } from 'node:http';
+import { type AddressInfo, isIP } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { getRequestListener } from '@hono/node-server';
+import { messageOf, refusal } from '../contracts/failure.ts';
+import { deferred } from '../platform/async.ts';
+import { realPath, writePrivateFile } from '../platform/files.ts';
+import { homePaths, readServerFile } from '../platform/home.ts';
+import { Services } from '../services/services.ts';
+import { takeLock } from '../store/server-lock.ts';
+import { createApp } from './app.ts';
+import { Auth, isLoopback } from './auth.ts';
+
+const FIRST_PORT = 7425;
+/** For the reply to the request that ends the server. */
+const LAST_REPLY_MS = 50;
+
+export interface RunningServer {
+  url: string;
+  token: string;
+  closed: Promise<void>;
+  /** Runs go on without it. */
+  close(): Promise<void>;
+}
+
+export async function startServer(options: { home: string; host?: string; port?: number }): Promise<RunningServer> {
+  const { host = '127.0.0.1', port } = options;
+  mkdirSync(options.home, { recursive: true, mode: 0o700 });
+  chmodSync(options.home, 0o700);
+  const home = realPath(options.home);
+  const paths = homePaths(home);
+  const unlock = takeLock(paths.serverLock);
+  if (!unlock) throw alreadyRunning(home);
+
+  const http = createServer({ requestTimeout: 300_000 });
+  const closed = deferred();
+  let services: Services | undefined;
+  let isClosed = false;
+  const close = async () => {
+    if (isClosed) return;
+    isClosed = true;
+    http.close();
+    http.closeAllConnections();
+    services?.close();
+    rmSync(paths.serverFile, { force: true });
+    unlock();
+    closed.resolve();
+  };
+
+  try {
+    rmSync(paths.serverFile, { force: true });
+    services = new Services(home);
+    const auth = new Auth(services.store.secrets);
+    const shutDown = () => void sleep(LAST_REPLY_MS).then(close);
+    const app = createApp({ services, auth, loopbackOnly: isLoopback(host), shutDown });
+    const resumed = deferred();
+    const answer = getRequestListener(app.fetch);
+    http.on('request', (request, response) => void resumed.promise.then(() => answer(request, response)));
+
+    // The browser keeps its token for one port, so the last one is tried first.
+    const ports = services.store.collection<{ port: number }>('server');
+    if (port !== undefined) await listen(http, host, port);
+    else await listen(http, host, ports.get('last')?.port ?? FIRST_PORT).catch(() => listen(http, host, 0));
+    const { port: bound } = http.address() as AddressInfo;
+    if (ports.get('last')?.port !== bound) ports.put('last', { port: bound });
+
+    await services.resume();
+    resumed.resolve();
+    const url = `http://${reachableHost(host)}:${bound}`;
+    writePrivateFile(paths.serverFile, JSON.stringify({ url, token: auth.token, pid: process.pid }));
+    return { url, token: auth.token, closed: closed.promise, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function listen(http: Server, host: string, port: number): Promise<void> {
+  try {
+    await once(http.listen(port, host), 'listening');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EADDRINUSE') {
+      throw refusal(
+        'PORT_IN_USE',
+        `Port ${port} is in use.`,
+        'Choose another with --port, or a free one with --port 0.',
+      );
+    }
+    throw refusal(
+      'CANNOT_LISTEN',
+      `The server can't listen on ${host}:${port}: ${messageOf(error)}.`,
+      'Check --host and --port.',
+    );
+  }
+}
+
+function reachableHost(host: string): string {
+  if (host === '0.0.0.0' || host === '::') return '127.0.0.1';
+  return isIP(host) === 6 ? `[${host}]` : host;
+}
+
+function alreadyRunning(home: string) {
+  const other = readServerFile(home);
+  const where = other ? ` at ${other.url} (process ${other.pid})` : '';
+  return refusal(
+    'SERVER_ALREADY_RUNNING',
+    `A server for ${home} is running already${where}.`,
+    'Use it, or end it with `signalbox shutdown`.',
+  );
+}

@@ -1,0 +1,176 @@
+import type { NewMessage, Reply } from '../../contracts/conversations.ts';
+import { notFound, refusal, tooLarge, wrongUsage } from '../../contracts/failure.ts';
+import { LIMITS } from '../../contracts/limits.ts';
+import { isActive } from '../../contracts/task-status.ts';
+import type { ConversationRecord, Turn } from '../../store/records.ts';
+import { Service } from '../service.ts';
+import { choiceIn } from './choice.ts';
+import { checkPrompt, newTurn, saveImages, textOf } from './messages.ts';
+
+/** What a person can do with a conversation, the same for tasks and chats. */
+export class AgentService extends Service {
+  async send(id: string, request: NewMessage): Promise<void> {
+    const { conversations, resolver, environments, jobs } = this.services;
+    const first = usable(conversations.get(id));
+    checkPrompt(request.message);
+    environments.remember(first.projectId, request.env);
+    await resolver.probeDefault({ ...first, choice: resolver.choose(first.choice, request) });
+
+    const jobId = this.store.transaction(() => {
+      const conversation = usable(conversations.get(id));
+      if (conversation.queue.length >= LIMITS.queuedMessages) {
+        throw tooLarge(
+          'QUEUE_FULL',
+          `${LIMITS.queuedMessages} messages are waiting already.`,
+          'Wait for the agent, or take some back.',
+        );
+      }
+      const choice = resolver.choose(conversation.choice, request);
+      const turn = newTurn(this.store, request.message, {
+        from: 'user',
+        purpose: 'message',
+        images: saveImages(this.store, request.images),
+      });
+      // Messages that wait behind a run keep the model that they were sent with.
+      const pins = conversation.jobId !== undefined && Object.keys(choiceIn(request)).length > 0;
+      const waiting = this.#waitingTurns(conversation).map((other) =>
+        pins ? { choice: conversation.choice, ...other } : other,
+      );
+      const interrupts = request.interrupt && conversation.jobId;
+      conversations.update(id, { choice });
+      this.enqueue(id, interrupts ? [turn, ...waiting] : [...waiting, turn]);
+      return interrupts;
+    });
+    if (jobId) await jobs.stop(jobId, 'interrupt');
+  }
+
+  /** Carries on with a backlog task, or a failed or stopped conversation, from where it stands. */
+  async start(id: string): Promise<void> {
+    const { conversations, resolver } = this.services;
+    await resolver.probeDefault(usable(conversations.get(id)));
+    this.store.transaction(() => {
+      const conversation = usable(conversations.get(id));
+      if (isActive(conversation)) return;
+      const waiting = this.#waitingTurns(conversation);
+      const again = this.#unfinishedTurn(conversation);
+      if (again || waiting.length > 0) this.enqueue(id, again ? [again, ...waiting] : waiting);
+      else this.services.progress.carryOn(id);
+    });
+  }
+
+  /** Replaces the queue. It is worked through as soon as the scheduler allows. */
+  enqueue(id: string, queue: Turn[]): void {
+    const { conversations } = this.services;
+    const wakes = !isActive(conversations.get(id));
+    conversations.update(id, { queue, repairs: 0, ...(wakes ? { status: 'queued', error: undefined } : {}) });
+  }
+
+  /** Resolves when none of its processes is left. Queued messages stay for the next start. */
+  async stop(id: string): Promise<void> {
+    const { conversations, jobs, workers } = this.services;
+    for (let jobId = conversations.get(id).jobId; jobId; jobId = conversations.get(id).jobId) await jobs.stop(jobId);
+    const conversation = conversations.get(id);
+    if (isActive(conversation) && conversation.status !== 'merging') conversations.update(id, { status: 'stopped' });
+    await workers.closeSession(conversation);
+  }
+
+  async reset(id: string): Promise<void> {
+    const { conversations, workers } = this.services;
+    const conversation = atRest(conversations.get(id), 'reset');
+    this.store.transaction(() => {
+      conversations.update(id, {
+        session: undefined,
+        fresh: conversation.tipRunId !== undefined,
+        modelWarningKey: undefined,
+      });
+      conversations.note(id, 'reset', 'The context was reset. The next run starts fresh, with the files as they are.');
+    });
+    await workers.closeSession(conversation);
+  }
+
+  /** Resolves once the reply is stored, so that the status read next is true. */
+  async reply(id: string, requestId: string | undefined, reply: Reply): Promise<void> {
+    const { conversations, jobs, workers } = this.services;
+    const { requests, jobId } = conversations.get(id);
+    const request = requests.find((open) => !requestId || open.id === requestId);
+    const job = jobs.get(jobId);
+    const nothingWaits = refusal(
+      'NOTHING_TO_SETTLE',
+      'The agent is not waiting for that.',
+      'See `signalbox task show`.',
+    );
+    if (!request || !job?.workerId) throw nothingWaits;
+    if (reply.decision !== 'deny' && (reply.decision === 'answer') !== (request.kind === 'question')) {
+      throw request.kind === 'question'
+        ? wrongUsage('ANSWER_NEEDED', 'The agent asked a question.', 'Answer it with `signalbox task answer`.')
+        : wrongUsage(
+            'PERMISSION_NEEDED',
+            'The agent asked for permission.',
+            'Use `signalbox task approve` or `signalbox task deny`.',
+          );
+    }
+    const taken = await workers.callWorker(job.workerId, 'job.reply', { jobId: job.id, requestId: request.id, reply });
+    await conversations.until(id, (now) => !now.requests.some((open) => open.id === request.id));
+    if (!taken) throw nothingWaits;
+  }
+
+  takeBack(id: string, messageId: string): void {
+    const { conversations } = this.services;
+    const conversation = conversations.get(id);
+    const queue = conversation.queue.filter((turn) => turn.id !== messageId || turn.purpose !== 'message');
+    if (queue.length === conversation.queue.length)
+      throw notFound('MESSAGE_NOT_FOUND', 'That message is no longer waiting.');
+    const hasNothingToDo = queue.length === 0 && isActive(conversation) && !conversation.jobId;
+    conversations.update(id, { queue, ...(hasNothingToDo ? { status: 'stopped' } : {}) });
+  }
+
+  /** A task that has never run has its own prompt to send first. */
+  #waitingTurns(conversation: ConversationRecord): Turn[] {
+    const { id, queue, lastRunId } = conversation;
+    if (conversation.kind === 'chat' || lastRunId || queue.some((turn) => turn.id === id)) return queue;
+    return [{ id, from: 'user', purpose: 'opening', images: conversation.images }, ...queue];
+  }
+
+  /** What the last run was asked, if it did not finish. */
+  #unfinishedTurn(conversation: ConversationRecord): Turn | undefined {
+    const { tipRunId, queue, session, kind } = conversation;
+    const last = tipRunId ? this.services.runs.get(tipRunId) : undefined;
+    const turn = last?.turns.at(-1);
+    if (!last || !turn || (last.run.status === 'completed' && (kind === 'task' || queue.length > 0))) return undefined;
+    if (queue[0] && (queue[0].purpose === 'retry' || queue[0].id === turn.id)) return undefined;
+    if (!last.began || turn.purpose === 'retry' || !session) return { ...turn, choice: undefined };
+    const lead =
+      last.run.status === 'completed'
+        ? ''
+        : 'Your last turn ended early, and the files keep what you did. Carry on with this:\n\n';
+    return newTurn(this.store, lead + textOf(this.store, last.turns), {
+      from: 'signalbox',
+      purpose: 'retry',
+      images: turn.images,
+    });
+  }
+}
+
+export function usable<Record extends ConversationRecord>(record: Record): Record {
+  if (record.deletedAt) {
+    throw refusal(
+      'TASK_DELETED',
+      `${record.id} has been deleted.`,
+      record.kind === 'task' ? `Bring it back with \`signalbox task restore ${record.id}\`.` : undefined,
+    );
+  }
+  if (record.kind === 'task' && record.merge)
+    throw refusal('TASK_MERGING', `${record.id} is in the merge queue.`, 'Wait for it, or stop it.');
+  return record;
+}
+
+/** For what can only happen between turns. */
+export function atRest<Record extends ConversationRecord>(record: Record, action: string): Record {
+  if (usable(record).jobId)
+    throw refusal(
+      'TASK_BUSY',
+      `${record.id} is at work, so it can't be ${action} now.`,
+      'Wait for it, or stop it first.',
+    );
+  return record;
+}

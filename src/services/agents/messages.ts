@@ -1,0 +1,57 @@
+import type { Image, ImageRef } from '../../contracts/conversations.ts';
+import { notFound, tooLarge, wrongUsage } from '../../contracts/failure.ts';
+import { LIMITS } from '../../contracts/limits.ts';
+import { newId } from '../../platform/ids.ts';
+import { shorten } from '../../platform/text.ts';
+import type { Turn } from '../../store/records.ts';
+import type { Store } from '../../store/store.ts';
+
+const TITLE_LENGTH = 80;
+
+export function checkPrompt(text: string): void {
+  const bytes = Buffer.byteLength(text);
+  if (bytes > LIMITS.promptBytes) {
+    throw tooLarge(
+      'PROMPT_TOO_LARGE',
+      `The prompt is ${bytes} bytes, and the limit is 1 MB (${LIMITS.promptBytes} bytes).`,
+      'Put the material in a file in the repository, and name the file in the prompt.',
+    );
+  }
+  if (text.trim() === '') throw wrongUsage('PROMPT_EMPTY', 'The prompt is empty.', 'Say what the agent should do.');
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\s]+/gu, ' ').trim();
+}
+
+export function titleFrom(prompt: string): string {
+  const line = /\S.*/.exec(prompt.slice(0, 10_000))?.[0] ?? '';
+  return shorten(oneLine(line.replace(/^#+\s+/, '')), TITLE_LENGTH) || 'Untitled';
+}
+
+export function saveImages(store: Store, images: Image[] | undefined): ImageRef[] | undefined {
+  if (!images?.length) return undefined;
+  return images.map((image) => {
+    if (Buffer.byteLength(image.data, 'base64') > LIMITS.imageBytes)
+      throw tooLarge('IMAGE_TOO_LARGE', `${image.name} is larger than 5 MB.`);
+    const id = newId();
+    store.texts.put(`image:${id}`, JSON.stringify(image));
+    return { id, name: image.name, mediaType: image.mediaType };
+  });
+}
+
+export function readImage(store: Store, id: string): Image {
+  const json = store.texts.get(`image:${id}`);
+  if (!json) throw notFound('IMAGE_NOT_FOUND', `There is no image ${id}.`);
+  return JSON.parse(json) as Image;
+}
+
+export function newTurn(store: Store, text: string, turn: Omit<Turn, 'id'>): Turn {
+  const id = newId();
+  store.texts.put(id, text);
+  return { ...turn, id };
+}
+
+export function textOf(store: Store, turns: Turn[]): string {
+  return turns.map(({ id }) => store.texts.get(id) ?? '').join('\n\n');
+}

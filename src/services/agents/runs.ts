@@ -1,0 +1,179 @@
+import type { Run } from '../../contracts/conversations.ts';
+import type { ErrorInfo } from '../../contracts/errors.ts';
+import { toErrorInfo } from '../../contracts/failure.ts';
+import type { JobEvent, JobResult, RunJob, SessionHandle } from '../../contracts/worker-jobs.ts';
+import { newId } from '../../platform/ids.ts';
+import type { ProviderDescriptor } from '../../providers/provider.ts';
+import type { ConversationRecord, JobRecord, RunRecord, Turn } from '../../store/records.ts';
+import type { JobHandler } from '../jobs/jobs.ts';
+import { Service } from '../service.ts';
+import type { Services } from '../services.ts';
+import type { ResolvedAgent } from './agent-resolver.ts';
+import { handOver } from './hand-over.ts';
+import { readImage, textOf } from './messages.ts';
+import { RunEvent } from './run-events.ts';
+import { addUsage } from './usage.ts';
+
+/** Warnings that outlast the run that they came with. */
+const LASTING_WARNINGS = ['model_selection', 'uncommitted_changes', 'base_behind', 'project_file', 'worktree'];
+
+const INTERRUPTED: ErrorInfo = {
+  code: 'RUN_INTERRUPTED',
+  message: 'The run was interrupted: its worker ended, as when the machine restarts. Its files are kept.',
+  suggestion: 'Carry on with `signalbox task retry`.',
+  retryable: true,
+};
+
+/** Carries one prompt of a task or a chat to a worker, and its outcome back. */
+export class Runs extends Service implements JobHandler {
+  constructor(services: Services) {
+    super(services);
+    services.jobs.register('run', this);
+  }
+
+  /** Starts a run for the first turn in the conversation's queue. */
+  begin(id: string): void {
+    const { conversations, resolver, jobs } = this.services;
+    const conversation = conversations.get(id);
+    const [turn, ...queue] = conversation.queue;
+    if (!turn) throw new Error(`Nothing is queued for ${id}.`);
+    const choice = resolver.complete(conversation, turn.choice ?? conversation.choice);
+    let agent: ResolvedAgent;
+    try {
+      agent = resolver.resolve(choice, conversation.kind);
+    } catch (error) {
+      conversations.fail(id, toErrorInfo(error));
+      return;
+    }
+
+    this.store.transaction(() => {
+      const { executor, lastRunId, tipRunId, fresh } = conversation;
+      const number = (lastRunId ? this.get(lastRunId).run.number : 0) + 1;
+      const provider = agent.provider.name;
+      const run: Run = {
+        ...{ id: newId(), number, provider, executor, profile: choice.profile, thinking: agent.options.thinking },
+        ...{ status: 'running', reportedModels: [], startedAt: new Date().toISOString() },
+      };
+      const resumedId = conversation.session?.handle.id;
+      const turns = [...this.unheardTurns(conversation).filter((unheard) => unheard.id !== turn.id), turn];
+      this.store.runs.put(
+        run.id,
+        { run, conversationId: id, choice, turns, previousId: tipRunId, fresh, resumedId },
+        id,
+      );
+      conversations.update(id, {
+        ...{ status: 'running', phase: 'setup', queue, provider, error: undefined, activity: undefined },
+        ...{ lastRunId: run.id, tipRunId: run.id, fresh: undefined },
+        warnings: conversation.warnings.filter(({ kind }) => LASTING_WARNINGS.includes(kind)),
+        jobId: jobs.create({ kind: 'run', handler: 'run', conversationId: id, runId: run.id }),
+      });
+      const scope = { runId: run.id, provider };
+      conversations.emit(
+        id,
+        { type: 'message', content: textOf(this.store, [turn]), from: turn.from, images: turn.images },
+        scope,
+      );
+      conversations.emit(id, { type: 'run_started', number, executor }, scope);
+      if (agent.ignored.length > 0)
+        conversations.warn(id, { kind: 'option_ignored', message: agent.ignored.join(' ') }, scope);
+    });
+  }
+
+  /** Messages of a run that ended before any agent answered. They go with the next. */
+  unheardTurns({ tipRunId, fresh }: ConversationRecord): Turn[] {
+    const tip = tipRunId && !fresh ? this.get(tipRunId) : undefined;
+    return tip && !tip.began ? tip.turns : [];
+  }
+
+  get(runId: string | undefined): RunRecord {
+    const record = runId && this.store.runs.get(runId);
+    if (!record) throw new Error(`There is no run ${runId}.`);
+    return record;
+  }
+
+  async specify({ conversationId: id, runId }: JobRecord) {
+    const { conversations, resolver, workspaces, providers, environments, executors, settings, projects } =
+      this.services;
+    const { kind, projectId } = conversations.get(id);
+    const agent = resolver.resolve(this.get(runId).choice, kind);
+    resolver.refuseIfUnable(agent);
+    const [where, baseEnv] = await Promise.all([
+      kind === 'task' ? workspaces.plan(id).then(({ plan }) => plan) : projects.get(projectId).path,
+      environments.of(projectId),
+    ]);
+
+    const conversation = conversations.get(id);
+    const before = typeof where === 'string' ? undefined : (where.snapshot?.commit ?? where.head);
+    const record = this.store.runs.patch(this.get(runId).run.id, { before });
+    const setup = providers.setup(agent.provider.name, baseEnv);
+    const { silenceWarningSeconds, silenceTimeoutSeconds, sessionIdleSeconds } = settings.get();
+    const spec: RunJob = {
+      ...{ kind: 'run', conversationId: id, executor: conversation.executor, where },
+      agent: { ...setup, env: { ...setup.env, ...agent.env } },
+      options: agent.options,
+      model: agent.model,
+      resume: this.#sessionToResume(conversation, agent.provider),
+      handOver: handOver(this.store, conversation, record),
+      prompt: textOf(this.store, record.turns),
+      images: record.turns.flatMap(({ images = [] }) => images.map((image) => readImage(this.store, image.id))),
+      silenceWarningMs: silenceWarningSeconds * 1000,
+      silenceTimeoutMs: silenceTimeoutSeconds * 1000,
+      keepSessionMs: sessionIdleSeconds * 1000,
+    };
+    return { place: executors.placeOf(conversation), spec };
+  }
+
+  onEvent({ runId }: JobRecord, event: JobEvent, at: string): void {
+    new RunEvent(this.services, this.get(runId), at).store(event);
+  }
+
+  async collect({ conversationId: id, runId }: JobRecord, result: JobResult) {
+    const { conversations, workspaces, progress } = this.services;
+    const saved =
+      conversations.get(id).kind === 'task' ? await workspaces.afterJob(id, result, this.get(runId).before) : undefined;
+    return (job: JobRecord) => {
+      const status = job.stopping === 'stop' ? 'stopped' : result.status;
+      const error = status === 'interrupted' ? INTERRUPTED : status === 'failed' ? result.error : undefined;
+      if (saved) conversations.update(id, saved.change);
+      this.#end(this.get(runId), status, error);
+      if (saved?.change.snapshot) workspaces.recordRun(id, this.get(runId));
+      progress.afterRun(job, { status, error, settings: saved?.settings });
+    };
+  }
+
+  #end(record: RunRecord, status: Run['status'], cause: ErrorInfo | undefined): void {
+    const { conversations } = this.services;
+    const { run, conversationId: id, choice, began } = record;
+    const conversation = conversations.get(id);
+    const scope = { runId: run.id, provider: run.provider };
+    const endedAt = new Date();
+    const error = cause && { ...cause, provider: cause.provider ?? run.provider };
+    const isDefault = began && !conversation.choice.model && !conversation.choice.profile;
+    for (const request of conversation.requests)
+      conversations.emit(id, { type: 'request_settled', requestId: request.id }, scope);
+    if (error) conversations.emit(id, { type: 'error', error }, scope);
+    conversations.emit(id, { type: 'run_ended', status, usage: run.usage }, scope);
+    this.store.runs.patch(run.id, {
+      run: { ...run, status, error, endedAt: endedAt.toISOString() },
+      endSeq: this.store.events.head,
+    });
+    conversations.withdraw(id, 'silent');
+    conversations.update(id, {
+      ...{ jobId: undefined, requests: [], activity: undefined, error },
+      usage: addUsage(conversation.usage, run.usage),
+      durationMs: conversation.durationMs + endedAt.getTime() - Date.parse(run.startedAt),
+      defaultChoice:
+        conversation.defaultChoice ?? (isDefault ? { model: choice.model, profile: choice.profile } : undefined),
+      // A session that never got to answer may lack the history that it was handed.
+      session: began || conversation.session?.handle.id === record.resumedId ? conversation.session : undefined,
+    });
+  }
+
+  /** A session goes only to the provider that made it, where it was made. */
+  #sessionToResume(conversation: ConversationRecord, provider: ProviderDescriptor): SessionHandle | undefined {
+    const { session, executor } = conversation;
+    if (session?.provider !== provider.name || session.executor !== executor) return undefined;
+    const hasMoved = session.folder !== this.services.workspaces.folderOf(conversation);
+    return hasMoved && provider.capabilities.resume === 'same-folder' ? undefined : session.handle;
+  }
+}

@@ -1,0 +1,193 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { toErrorInfo } from '../../contracts/failure.ts';
+import type { Job, JobEvent, JobResult } from '../../contracts/worker-jobs.ts';
+import type { WorkerLink } from '../../executors/worker-link.ts';
+import { type Deferred, deferred } from '../../platform/async.ts';
+import { newId } from '../../platform/ids.ts';
+import type { JobRecord } from '../../store/records.ts';
+import { Service } from '../service.ts';
+import type { Place } from './executors.ts';
+import { isLinkLost } from './workers.ts';
+
+const MOST_SENDINGS = 5;
+const RETRY_MS = [0, 100, 500, 1000, 2000, 5000];
+
+/** The service behind one sort of job. */
+export interface JobHandler {
+  /** Called for each sending, since a job's environment and keys are never stored. A throw fails the job. */
+  specify(job: JobRecord): Promise<{ place: Place; spec: Job }>;
+  /** Runs in the transaction that stores the event. */
+  onEvent(job: JobRecord, event: JobEvent, at: string): void;
+  /** Does the slow part of ending, safe to repeat. What it returns runs in the transaction that removes the job. */
+  collect(job: JobRecord, result: JobResult): Promise<(job: JobRecord) => void>;
+}
+
+type NewJob = Pick<JobRecord, 'kind' | 'handler' | 'conversationId' | 'runId' | 'subject'>;
+
+/** Sees each job through to its end, across lost links and restarts. */
+export class Jobs extends Service {
+  readonly #jobs = this.store.collection<JobRecord>('job');
+  readonly #handlers = new Map<string, JobHandler>();
+  readonly #removals = new Map<string, Deferred<void>>();
+  readonly #reattaching = new Set<string>();
+
+  register(name: string, handler: JobHandler): void {
+    this.#handlers.set(name, handler);
+  }
+
+  get(id: string | undefined): JobRecord | undefined {
+    return id ? this.#jobs.get(id) : undefined;
+  }
+
+  list(conversationId?: string): JobRecord[] {
+    return this.#jobs.list(conversationId);
+  }
+
+  create(job: NewJob): string {
+    const id = newId();
+    this.#jobs.put(id, { ...job, id, state: 'pending' }, job.conversationId);
+    this.store.afterCommit(() => this.#drive(id));
+    return id;
+  }
+
+  /** Resolves when its processes are gone and its end is stored. If this throws, the stop is still delivered later. */
+  async stop(id: string, why: NonNullable<JobRecord['stopping']> = 'stop'): Promise<void> {
+    const job = this.#jobs.get(id);
+    if (!job) return;
+    const removed = this.whenRemoved(id);
+    if (job.stopping !== 'stop') this.#jobs.patch(id, { stopping: why });
+    if (job.state === 'pending') this.#end(id, { status: 'stopped' });
+    else if (job.state !== 'ended' && job.workerId)
+      await this.services.workers.callWorker(job.workerId, 'job.stop', { jobId: id });
+    await removed;
+  }
+
+  whenRemoved(id: string): Promise<void> {
+    if (!this.#jobs.get(id)) return Promise.resolve();
+    const removal = this.#removals.get(id) ?? deferred();
+    this.#removals.set(id, removal);
+    return removal.promise;
+  }
+
+  /** Resolves once every worker has been heard, and the jobs that ended meanwhile are settled. */
+  async recover(): Promise<void> {
+    const jobs = this.list();
+    for (const { id, state } of jobs) if (state === 'pending' || state === 'ended') this.#drive(id);
+    const workerIds = new Set(jobs.flatMap((job) => (isOnWorker(job) && job.workerId) || []));
+    await Promise.all([...workerIds].map((workerId) => this.#reattach(workerId)));
+    if (this.store.closed) return;
+    await Promise.all(this.list().map(({ id, state }) => state === 'ended' && this.whenRemoved(id)));
+  }
+
+  /** A worker speaks only for the jobs that it was given. */
+  receive(workerId: string, jobId: string, event: JobEvent, at: string): void {
+    const job = this.#jobs.get(jobId);
+    if (!job || job.workerId !== workerId || !isOnWorker(job)) return;
+    if (event.type === 'started') this.#jobs.patch(jobId, { state: 'started' });
+    else if (event.type === 'ended') this.#end(jobId, event.result);
+    else this.#handler(job).onEvent(job, event, at);
+  }
+
+  /** With its journal read to the end, a job that the worker does not have either died with a worker or never arrived. */
+  reconcile(workerId: string, activeIds: string[], link: WorkerLink): void {
+    for (const { id, state, stopping } of this.#onWorker(workerId)) {
+      if (activeIds.includes(id)) {
+        if (stopping) link.call('job.stop', { jobId: id }).catch(() => {});
+      } else if (stopping || state === 'started') {
+        this.#end(id, { status: stopping ? 'stopped' : 'interrupted' });
+      } else {
+        this.#jobs.patch(id, { state: 'pending' });
+        this.#drive(id);
+      }
+    }
+  }
+
+  onLinkLost(workerId: string, cause: unknown): void {
+    if (cause && this.#onWorker(workerId).length > 0) this.services.log(`The link to ${workerId} closed`, cause);
+    this.services.background('Reattaching', this.#reattach(workerId));
+  }
+
+  async #reattach(workerId: string): Promise<void> {
+    if (this.#reattaching.has(workerId)) return;
+    this.#reattaching.add(workerId);
+    try {
+      await this.#retrying(`Could not reach ${workerId}`, async () => {
+        if (this.#onWorker(workerId).length > 0) await this.services.workers.link(workerId);
+      });
+    } finally {
+      this.#reattaching.delete(workerId);
+    }
+  }
+
+  #drive(id: string): void {
+    const step = () => (this.#jobs.get(id)?.state === 'ended' ? this.#collect(id) : this.#send(id));
+    this.services.background('A job', this.#retrying(`Job ${id} could not go on`, step));
+  }
+
+  async #send(id: string): Promise<void> {
+    const { workers } = this.services;
+    const pending = () => (this.#jobs.get(id)?.state === 'pending' ? this.#jobs.get(id) : undefined);
+    const job = pending();
+    if (!job) return;
+    const sendings = (job.sendings ?? 0) + 1;
+    try {
+      const { place, spec } = await this.#handler(job).specify(job);
+      const workerId = await workers.idAt(place);
+      const link = await workers.link(workerId);
+      if (!pending()) return;
+      if (sendings > MOST_SENDINGS) throw new Error('The worker ended each time that it was given this job.');
+      this.#jobs.patch(id, { state: 'sent', workerId, sendings });
+      link.send({ type: 'start', jobId: id, job: spec });
+    } catch (error) {
+      if (!pending()) return;
+      if (!isLinkLost(error) || sendings > MOST_SENDINGS)
+        return this.#end(id, { status: 'failed', error: toErrorInfo(error) });
+      this.#jobs.patch(id, { sendings });
+      this.#drive(id);
+    }
+  }
+
+  #end(id: string, result: JobResult): void {
+    this.#jobs.patch(id, { state: 'ended', result });
+    this.store.afterCommit(() => this.#drive(id));
+  }
+
+  async #collect(id: string): Promise<void> {
+    const job = this.#jobs.get(id);
+    if (!job?.result) return;
+    const finish = await this.#handler(job).collect(job, job.result);
+    this.store.transaction(() => {
+      const latest = this.#jobs.get(id);
+      this.#jobs.delete(id);
+      if (latest) finish(latest);
+    });
+    this.#removals.get(id)?.resolve();
+    this.#removals.delete(id);
+  }
+
+  /** What fails here is the disk or the link, and either may come back. */
+  async #retrying(what: string, work: () => Promise<void>): Promise<void> {
+    for (let failures = 0; !this.store.closed; failures++) {
+      try {
+        return await work();
+      } catch (error) {
+        if (failures === 1 && !this.store.closed) this.services.log(what, error);
+        await sleep(RETRY_MS[Math.min(failures, RETRY_MS.length - 1)], undefined, { ref: false });
+      }
+    }
+  }
+
+  #onWorker(workerId: string): JobRecord[] {
+    return this.list().filter((job) => job.workerId === workerId && isOnWorker(job));
+  }
+
+  #handler({ handler: name }: JobRecord): JobHandler {
+    const handler = this.#handlers.get(name);
+    if (!handler) throw new Error(`No service looks after ${name} jobs.`);
+    return handler;
+  }
+}
+
+function isOnWorker({ state }: JobRecord): boolean {
+  return state === 'sent' || state === 'started';
+}

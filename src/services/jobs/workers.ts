@@ -1,0 +1,126 @@
+import { Failure } from '../../contracts/failure.ts';
+import type { Batch, CallName, CallParams, CallValue } from '../../contracts/worker-protocol.ts';
+import type { WorkerCode } from '../../executors/executor.ts';
+import { installWorkerCode, workerCode } from '../../executors/worker-code.ts';
+import { LINK_LOST, WorkerLink } from '../../executors/worker-link.ts';
+import type { WorkerRecord } from '../../store/records.ts';
+import { Service } from '../service.ts';
+import type { Place } from './executors.ts';
+
+const CALL_ATTEMPTS = 3;
+
+/** The server's links to workers. Each is made when it is needed, and is read from its stored place. */
+export class Workers extends Service {
+  readonly #workers = this.store.collection<WorkerRecord>('worker');
+  readonly #links = new Map<string, Promise<WorkerLink>>();
+  #code: Promise<WorkerCode> | undefined;
+
+  /** The id of the worker that takes new work there. */
+  async idAt({ executor, scope }: Place): Promise<string> {
+    const { version } = await this.#currentCode();
+    const id = `${executor}/${scope}/${version}`;
+    if (!this.#workers.get(id)) this.#workers.put(id, { id, executor, scope, version, cursor: 0 });
+    return id;
+  }
+
+  /** Resolves once all that the worker did meanwhile has been stored. */
+  link(workerId: string): Promise<WorkerLink> {
+    let link = this.#links.get(workerId);
+    if (!link) {
+      link = this.#connect(workerId);
+      this.#links.set(workerId, link);
+      const forget = () => this.#links.delete(workerId);
+      link.then(async ({ closed }) => {
+        const cause = await closed;
+        forget();
+        if (!this.store.closed) this.services.jobs.onLinkLost(workerId, cause);
+      }, forget);
+    }
+    return link;
+  }
+
+  async call<Name extends CallName>(place: Place, name: Name, params: CallParams<Name>): Promise<CallValue<Name>> {
+    return this.callWorker(await this.idAt(place), name, params);
+  }
+
+  /** A worker may leave, idle, just as it is called. Calls are safe to repeat. */
+  async callWorker<Name extends CallName>(
+    workerId: string,
+    name: Name,
+    params: CallParams<Name>,
+  ): Promise<CallValue<Name>> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await (await this.link(workerId)).call(name, params);
+      } catch (error) {
+        if (attempt === CALL_ATTEMPTS || !isLinkLost(error) || this.store.closed) throw error;
+        await new Promise((resolve) => setTimeout(resolve, 10));
+      }
+    }
+  }
+
+  /** A worker with no link keeps no idle session, so there is no need to start one for this. */
+  async closeSession(conversation: { id: string; executor: string }): Promise<void> {
+    const workerId = await this.idAt(this.services.executors.placeOf(conversation));
+    if (this.#links.has(workerId))
+      await this.callWorker(workerId, 'session.close', { conversationId: conversation.id });
+  }
+
+  close(): void {
+    for (const link of this.#links.values())
+      link.then(
+        (opened) => opened.close(),
+        () => {},
+      );
+  }
+
+  async #connect(workerId: string): Promise<WorkerLink> {
+    const { executors, jobs, home } = this.services;
+    const { executor, scope, version } = this.#record(workerId);
+    const current = await this.#currentCode();
+    const stream = await executors.get(executor).connect(scope, workerCode(home, version));
+    const link = new WorkerLink(stream, {
+      after: this.#record(workerId).cursor,
+      retired: version !== current.version,
+      onBatches: (batches) => this.#store(workerId, batches),
+    });
+    try {
+      jobs.reconcile(workerId, await link.caughtUp, link);
+    } catch (error) {
+      link.close();
+      throw error;
+    }
+    return link;
+  }
+
+  /** Events, the state that they change and our place in the journal are stored together, or not at all. */
+  #store(workerId: string, batches: Batch[]): void {
+    this.store.transaction(() => {
+      let { cursor } = this.#record(workerId);
+      for (const { seq, at, entries } of batches) {
+        if (seq <= cursor) continue;
+        for (const [jobId, event] of entries) this.services.jobs.receive(workerId, jobId, event, at);
+        cursor = seq;
+      }
+      this.#workers.patch(workerId, { cursor });
+    });
+  }
+
+  #record(workerId: string): WorkerRecord {
+    const record = this.#workers.get(workerId);
+    if (!record) throw new Error(`There is no worker ${workerId}.`);
+    return record;
+  }
+
+  #currentCode(): Promise<WorkerCode> {
+    this.#code ??= installWorkerCode(this.services.home).catch((error: unknown) => {
+      this.#code = undefined;
+      throw error;
+    });
+    return this.#code;
+  }
+}
+
+export function isLinkLost(error: unknown): boolean {
+  return error instanceof Failure && error.info.code === LINK_LOST;
+}

@@ -1,0 +1,104 @@
+import { Failure, refusal } from '../../contracts/failure.ts';
+import type { MergeStrategy } from '../../contracts/merging.ts';
+import { filesWithConflictMarkers } from '../../git/merges.ts';
+import { treeOf } from '../../git/repository.ts';
+import { listSome, shorten } from '../../platform/text.ts';
+import type { TaskRecord } from '../../store/records.ts';
+import { atRest } from '../agents/agent-service.ts';
+import { PROJECT_FILE } from '../projects/project-file.ts';
+import { projectCommand } from '../projects/projects.ts';
+import { Service } from '../service.ts';
+
+const BODY_LENGTH = 2000;
+
+interface MergeOptions {
+  message?: string;
+  strategy?: MergeStrategy;
+  /** Nobody asked for this one merge. */
+  unattended?: boolean;
+}
+
+/** Decides whether a task may join the merge queue, and with what. Asking again while it is there changes nothing. */
+export class MergeRequests extends Service {
+  async defaults(id: string): Promise<{ message: string; strategy: MergeStrategy; check?: string }> {
+    const task = this.services.conversations.task(id);
+    const settings = await this.services.workspaces.settingsOf(task);
+    return {
+      message: this.#message(task),
+      strategy: settings.mergeStrategy ?? 'squash',
+      check: projectCommand(settings, 'check')?.command,
+    };
+  }
+
+  merge(id: string, { message, strategy, unattended }: MergeOptions): Promise<void> {
+    const { conversations, workspaces, workers, mergeQueue } = this.services;
+    return workspaces.exclusively(id, async (found) => {
+      if (found.merge?.kind === 'merge' || found.status === 'done') return;
+      refuseUnlessFinished(found);
+      await workers.closeSession(found);
+      const task = await workspaces.save(id, 'merge');
+      const { snapshot, baseCommit: from } = task;
+      if (!snapshot || !from || !task.diff?.files)
+        throw refusal('NOTHING_TO_MERGE', `${id} has changed no files.`, 'Send it a message, or delete it.');
+      if (unattended && task.flags?.some(({ kind }) => kind === 'config_changed')) {
+        throw refusal(
+          'NEEDS_A_PERSON',
+          `It changes ${PROJECT_FILE}, so it does not land unattended.`,
+          `Review it, then run \`signalbox task merge ${id}\`.`,
+        );
+      }
+      await this.#refuseConflictMarkers(task, snapshot.commit);
+      const defaults = await this.defaults(id);
+      refuseUnlessFinished(conversations.task(id));
+      mergeQueue.join(id, {
+        kind: 'merge',
+        from,
+        snapshot,
+        unattended,
+        message: message ?? defaults.message,
+        strategy: strategy ?? defaults.strategy,
+      });
+    });
+  }
+
+  revert(id: string, message: string | undefined): Promise<void> {
+    const { workspaces, projects, mergeQueue } = this.services;
+    return workspaces.exclusively(id, async (task) => {
+      if (task.merge?.kind === 'revert') return;
+      const { landed, baseCommit, title, status } = atRest(task, 'reverted');
+      // A commit from outside may hold other work too, so then it is the task's own change that is reversed.
+      const [from, to] = landed?.onto ? [landed.commit, landed.onto] : [landed?.snapshot, baseCommit];
+      if (status !== 'done' || !landed || !from || !to)
+        throw refusal('TASK_NOT_LANDED', `${id} has not landed, so there is nothing to revert.`);
+      const snapshot = { commit: to, tree: await treeOf(projects.git(task.projectId), to), parents: [] };
+      const standard = `Revert "${title}"\n\nThis reverts the changes that landed in ${landed.commit}.`;
+      mergeQueue.join(id, { kind: 'revert', from, snapshot, strategy: 'squash', message: message ?? standard });
+    });
+  }
+
+  /** From the user's own words: no model is asked to write one. */
+  #message({ id, title }: TaskRecord): string {
+    const prompt = (this.store.texts.get(id) ?? '').replaceAll('\0', '').trim();
+    const body = prompt.startsWith(title) ? prompt.slice(title.length).trim() : prompt;
+    return body ? `${title}\n\n${shorten(body, BODY_LENGTH)}` : title;
+  }
+
+  async #refuseConflictMarkers({ id, projectId, resolving = [] }: TaskRecord, commit: string): Promise<void> {
+    const files = await filesWithConflictMarkers(this.services.projects.git(projectId), commit, resolving);
+    if (files.length === 0) return;
+    throw new Failure({
+      code: 'CONFLICT_MARKERS',
+      message: `Conflict markers are left in ${listSome(files)}.`,
+      suggestion: `Remove them, or ask the agent again: \`signalbox task resolve ${id}\`.`,
+      files,
+    });
+  }
+}
+
+export function refuseUnlessFinished(task: TaskRecord): void {
+  if (['review', 'failed', 'stopped'].includes(atRest(task, 'merged or synced').status) && task.startCommit) return;
+  throw refusal(
+    'TASK_NOT_READY',
+    `${task.id} is ${task.status === 'backlog' ? 'in the backlog' : task.status}, with no finished work to act on.`,
+  );
+}

@@ -1,0 +1,75 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf, refusal } from '../../contracts/failure.ts';
+import { ProjectSettings } from '../../contracts/projects.ts';
+import type { Git } from '../../git/git.ts';
+import { readCommittedFile } from '../../git/repository.ts';
+import { decodeText } from '../../platform/files.ts';
+import { isRecord } from '../../platform/lines.ts';
+
+export const PROJECT_FILE = 'signalbox.yaml';
+
+interface ProjectFile {
+  settings: ProjectSettings;
+  warnings: string[];
+}
+
+const looseKey = (key: string) => key.toLowerCase().replace(/[-_\s]/g, '');
+const KEYS = new Map(Object.keys(ProjectSettings.shape).map((key) => [looseKey(key), key]));
+
+/** Reads the file as committed. A task's worktree is never asked: its agent could have written anything. */
+export async function readProjectFile(git: Git, commit: string | undefined): Promise<ProjectFile> {
+  const bytes = commit && (await readCommittedFile(git, commit, PROJECT_FILE));
+  return bytes ? parseProjectFile(decodeText(bytes)) : { settings: {}, warnings: [] };
+}
+
+export async function parseProjectFile(text: string): Promise<ProjectFile> {
+  const { parse } = await import('yaml');
+  let document: unknown;
+  try {
+    // YAML forbids tabs as indentation, and editors put them there anyway.
+    document =
+      parse(
+        text.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length)),
+        { logLevel: 'error' },
+      ) ?? {};
+  } catch (error) {
+    throw invalid(messageOf(error).split('\n')[0]?.replace(/:$/, '') ?? '');
+  }
+  if (!isRecord(document)) throw invalid('it must hold settings such as `check: npm test`');
+
+  const known: Record<string, unknown> = {};
+  const warnings: string[] = [];
+  for (const [written, value] of Object.entries(document)) {
+    const key = KEYS.get(looseKey(written));
+    if (!key)
+      warnings.push(`${PROJECT_FILE} has an unknown key, ${written}. The keys are ${[...KEYS.values()].join(', ')}.`);
+    else if (value !== null) known[key] = asMeant(key, value);
+  }
+  const result = ProjectSettings.safeParse(known);
+  if (result.success) return { settings: result.data, warnings };
+  throw invalid(result.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
+}
+
+/** `check: true` is a command, and one file to copy needs no brackets. */
+function asMeant(key: string, value: unknown): unknown {
+  if (key === 'setup' || key === 'check') return typeof value === 'boolean' ? String(value) : value;
+  if (key === 'copy') return typeof value === 'string' ? [value] : value;
+  return typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value;
+}
+
+export async function hasUncommittedEdits(git: Git, commit: string | undefined): Promise<boolean> {
+  const [committed, present] = await Promise.all([
+    commit ? readCommittedFile(git, commit, PROJECT_FILE) : undefined,
+    readFile(join(git.cwd, PROJECT_FILE)).catch(() => undefined),
+  ]);
+  return (committed && decodeText(committed)) !== (present && decodeText(present));
+}
+
+function invalid(problem: string) {
+  return refusal(
+    'INVALID_PROJECT_FILE',
+    `${PROJECT_FILE} can't be used: ${problem}.`,
+    'Fix it, commit it to the base branch, then try again.',
+  );
+}

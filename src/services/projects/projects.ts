@@ -1,0 +1,130 @@
+import { statSync } from 'node:fs';
+import { basename, isAbsolute } from 'node:path';
+import { notFound, refusal, wrongUsage } from '../../contracts/failure.ts';
+import type { Branches, ProjectChange, ProjectConfig, ProjectSettings } from '../../contracts/projects.ts';
+import type { ShellCommand } from '../../contracts/worker-jobs.ts';
+import { Git } from '../../git/git.ts';
+import { branchTip, branchTips, currentBranch, findCheckout } from '../../git/repository.ts';
+import { withChange } from '../../platform/changes.ts';
+import { isInside, realPath } from '../../platform/files.ts';
+import { expandHome } from '../../platform/find-program.ts';
+import { newId } from '../../platform/ids.ts';
+import type { ProjectRecord } from '../../store/records.ts';
+import { Service } from '../service.ts';
+import { hasUncommittedEdits, PROJECT_FILE, readProjectFile } from './project-file.ts';
+
+const DEFAULT_COMMAND_MINUTES = 30;
+const FILES_SHOWN = 50;
+
+export class Projects extends Service {
+  readonly #projects = this.store.collection<ProjectRecord>('project');
+
+  list(): ProjectRecord[] {
+    return this.#projects.list().filter(({ hidden }) => !hidden);
+  }
+
+  get(id: string): ProjectRecord {
+    const project = this.#projects.get(id);
+    if (!project)
+      throw notFound('PROJECT_NOT_FOUND', `There is no project ${id}.`, 'Run `signalbox` in the repository.');
+    return project;
+  }
+
+  /** Git in the user's own checkout: the only place where the server runs it. */
+  git(id: string): Git {
+    return new Git(this.get(id).path, this.services.environments.sent(id));
+  }
+
+  /** Any folder of a repository names its project, and so does a task's worktree. */
+  async add(typed: string): Promise<ProjectRecord> {
+    const folder = expandHome(typed, {});
+    if (!isAbsolute(folder) || folder.includes('\0'))
+      throw wrongUsage('INVALID_PATH', `${typed} is not an absolute path.`);
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+      throw notFound('FOLDER_MISSING', `${folder} is not a folder.`);
+    const known = (path: string) => this.#projects.list().find((project) => project.path === path);
+    const path =
+      known(realPath(folder))?.path ?? this.#ownerOfWorktree(folder)?.path ?? (await findCheckout(new Git(folder)));
+    const project = known(path);
+    if (project && !project.hidden) return project;
+    const { hidden: _, ...shown } = project ?? {
+      id: newId(8),
+      name: basename(path),
+      path,
+      settings: {},
+      createdAt: new Date().toISOString(),
+      hidden: false,
+    };
+    return this.#save(shown);
+  }
+
+  change(id: string, { name, settings = {} }: ProjectChange): ProjectRecord {
+    const project = this.get(id);
+    return this.#save({ ...project, name: name ?? project.name, settings: withChange(project.settings, settings) });
+  }
+
+  hide(id: string): void {
+    const project = this.get(id);
+    if (this.store.conversations.countTasks({ projectId: id, status: 'queued,running,waiting,merging' }) > 0) {
+      throw refusal('PROJECT_BUSY', `${project.name} has tasks under way.`, 'Stop them first.');
+    }
+    this.#save({ ...project, hidden: true });
+  }
+
+  /** The settings in force for work that starts from, or lands on, this commit. */
+  async settingsAt(id: string, commit: string | undefined): Promise<ProjectSettings> {
+    return { ...(await readProjectFile(this.git(id), commit)).settings, ...this.get(id).settings };
+  }
+
+  async config(id: string, branch?: string): Promise<ProjectConfig> {
+    const git = this.git(id);
+    const current = await currentBranch(git);
+    const base = branch ?? current;
+    const commit = base ? await branchTip(git, base) : await git.ask(['rev-parse', '--verify', 'HEAD']);
+    const { settings: file, warnings } = await readProjectFile(git, commit);
+    if (base === current && (await hasUncommittedEdits(git, commit))) {
+      warnings.push(
+        `${PROJECT_FILE} has uncommitted edits. They take effect once they are committed to ${base ?? 'the base branch'}.`,
+      );
+    }
+    return { file, effective: { ...file, ...this.get(id).settings }, warnings };
+  }
+
+  async branches(id: string): Promise<Branches> {
+    const git = this.git(id);
+    const [current, tips] = await Promise.all([currentBranch(git), branchTips(git)]);
+    return { current, branches: [...tips.keys()] };
+  }
+
+  /** Matches in a file's name come first, then shorter paths. */
+  async findFiles(id: string, query = ''): Promise<string[]> {
+    const wanted = query.toLowerCase();
+    const rank = (path: string) => (basename(path).toLowerCase().includes(wanted) ? 0 : 10_000) + path.length;
+    return (await this.git(id).list(['ls-files', '-z']))
+      .filter((path) => path.toLowerCase().includes(wanted))
+      .sort((a, b) => rank(a) - rank(b))
+      .slice(0, FILES_SHOWN);
+  }
+
+  #ownerOfWorktree(folder: string): ProjectRecord | undefined {
+    const task = this.store.conversations
+      .tasksWithWorktrees()
+      .find(({ worktree }) => worktree && isInside(worktree, folder));
+    return task && this.get(task.projectId);
+  }
+
+  #save(project: ProjectRecord): ProjectRecord {
+    return this.store.transaction(() => {
+      this.store.events.changed('project', project.id, project.id);
+      return this.#projects.put(project.id, project);
+    });
+  }
+}
+
+/** An empty command, stored for a project, switches off the one in its file. */
+export function projectCommand(settings: ProjectSettings, name: 'setup' | 'check'): ShellCommand | undefined {
+  const command = settings[name]?.trim();
+  return command
+    ? { command, timeoutMs: (settings.commandTimeoutMinutes ?? DEFAULT_COMMAND_MINUTES) * 60_000 }
+    : undefined;
+}

@@ -1,0 +1,135 @@
+import { refusal, wrongUsage } from '../../contracts/failure.ts';
+import type {
+  ProviderConfig,
+  ProviderConfigChange,
+  ProviderInfo,
+  ProviderSettings,
+} from '../../contracts/providers.ts';
+import type { Environment } from '../../contracts/values.ts';
+import type { AgentSetup } from '../../contracts/worker-jobs.ts';
+import { withChange } from '../../platform/changes.ts';
+import { ProviderFactory, type RegisteredAgent } from '../../providers/provider-factory.ts';
+import { Service } from '../service.ts';
+
+/** Which providers there are, and how the user has set each up. */
+export class Providers extends Service {
+  readonly #registered = this.store.collection<RegisteredAgent>('agent');
+  readonly #settings = this.store.collection<Partial<ProviderSettings>>('provider-settings');
+  readonly #bundledPaths = new Map<string, string | undefined>();
+  factory = new ProviderFactory(this.#registered.list());
+
+  list(): ProviderInfo[] {
+    return this.factory.providers.map(({ name }) => this.info(name));
+  }
+
+  info(typed: string): ProviderInfo {
+    const { name, label, kind, command, keyVariable, capabilities } = this.factory.get(typed);
+    const custom = this.#registered.get(name) !== undefined;
+    const status = this.services.probes.lastStatus(name);
+    return {
+      name,
+      label,
+      kind,
+      custom,
+      command: command && [...command],
+      keyVariable,
+      capabilities,
+      config: this.config(name),
+      status,
+    };
+  }
+
+  config(typed: string): ProviderConfig {
+    const { name, defaultModel } = this.factory.get(typed);
+    const defaults = { enabled: true, defaultModel, enabledModels: [], extraModels: [], isolateConfig: true };
+    return { ...defaults, ...this.#settings.get(name), hasApiKey: this.store.secrets.get(keyName(name)) !== undefined };
+  }
+
+  configure(typed: string, { apiKey, ...change }: ProviderConfigChange): ProviderConfig {
+    const { name, keyVariable } = this.factory.get(typed);
+    if (apiKey && !keyVariable) {
+      throw wrongUsage(
+        'NO_KEY_VARIABLE',
+        `It is not known which variable ${name} reads its key from.`,
+        'Register it again, and name the variable.',
+      );
+    }
+    if (apiKey !== undefined) this.store.secrets.set(keyName(name), apiKey?.trim());
+    const defaultModel = change.defaultModel && this.ownId(name, change.defaultModel);
+    this.#change(name, () =>
+      this.#settings.put(name, withChange(this.#settings.get(name) ?? {}, { ...change, defaultModel })),
+    );
+    if (apiKey !== undefined || change.path !== undefined) this.services.probes.forgetStatus(name);
+    return this.config(name);
+  }
+
+  register(agent: RegisteredAgent): ProviderInfo {
+    const name = agent.name.toLowerCase();
+    if (this.factory.isReserved(name)) {
+      throw refusal(
+        'PROVIDER_EXISTS',
+        `${name} is a built-in provider.`,
+        'Choose another name, or give it a path with `signalbox provider set`.',
+      );
+    }
+    if (!agent.command[0]) throw wrongUsage('INVALID_REQUEST', 'The command is empty.');
+    this.#change(name, () => this.#registered.put(name, { ...agent, name }));
+    this.services.probes.forgetStatus(name);
+    return this.info(name);
+  }
+
+  remove(typed: string): void {
+    const { name } = this.factory.get(typed);
+    if (!this.#registered.get(name)) {
+      throw refusal(
+        'PROVIDER_BUILT_IN',
+        `${name} is built in.`,
+        `Switch it off with \`signalbox provider disable ${name}\`.`,
+      );
+    }
+    this.store.secrets.set(keyName(name), undefined);
+    this.services.probes.forgetStatus(name);
+    this.#change(name, () => {
+      this.#registered.delete(name);
+      this.#settings.delete(name);
+    });
+  }
+
+  /** A provider's own id, from one that may have been typed as a model string. */
+  ownId(provider: string, typed: string): string {
+    const routed = this.factory.route(typed);
+    if (routed.provider.name !== provider || !routed.model) return typed;
+    const isKnownAsTyped = this.services.probes.knownModels(provider).models.some(({ id }) => id === typed);
+    return isKnownAsTyped ? typed : routed.model.id;
+  }
+
+  /** How a worker on this machine finds and starts the agent. A stored key was chosen on purpose, so it wins over the shell's. */
+  setup(typed: string, baseEnv: Environment): AgentSetup {
+    const descriptor = this.factory.get(typed);
+    const { name, keyVariable } = descriptor;
+    const { path, isolateConfig } = this.config(name);
+    const key = this.store.secrets.get(keyName(name));
+    if (!this.#bundledPaths.has(name)) this.#bundledPaths.set(name, descriptor.bundledPath?.());
+    return {
+      provider: name,
+      registered: this.#registered.get(name),
+      baseEnv,
+      env: key && keyVariable ? { [keyVariable]: key } : {},
+      path,
+      bundledPath: this.#bundledPaths.get(name),
+      isolateConfig,
+    };
+  }
+
+  #change(name: string, write: () => void): void {
+    this.store.transaction(() => {
+      write();
+      this.store.events.changed('provider', name);
+    });
+    this.factory = new ProviderFactory(this.#registered.list());
+  }
+}
+
+function keyName(provider: string): string {
+  return `api-key:${provider}`;
+}

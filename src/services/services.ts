@@ -1,0 +1,107 @@
+import { within } from '../platform/async.ts';
+import { homePaths } from '../platform/home.ts';
+import { faultLog, type Log } from '../platform/log.ts';
+import { Store } from '../store/store.ts';
+import { AgentResolver } from './agents/agent-resolver.ts';
+import { AgentService } from './agents/agent-service.ts';
+import { Conversations } from './agents/conversations.ts';
+import { Runs } from './agents/runs.ts';
+import { Chats } from './chats.ts';
+import { Checks } from './checks/checks.ts';
+import { Environments } from './environments.ts';
+import { Executors } from './jobs/executors.ts';
+import { Jobs } from './jobs/jobs.ts';
+import { Workers } from './jobs/workers.ts';
+import { Candidates } from './merging/candidates.ts';
+import { MergeQueue } from './merging/merge-queue.ts';
+import { MergeRequests } from './merging/merge-requests.ts';
+import { Standing } from './merging/standing.ts';
+import { Syncing } from './merging/syncing.ts';
+import { Profiles } from './profiles.ts';
+import { Projects } from './projects/projects.ts';
+import { ProviderProbes } from './providers/provider-probes.ts';
+import { Providers } from './providers/providers.ts';
+import { Scheduler } from './scheduling/scheduler.ts';
+import { SettingsService } from './settings.ts';
+import { Progress } from './tasks/progress.ts';
+import { Tasks } from './tasks/tasks.ts';
+import { WorktreeCleanUp } from './workspaces/clean-up.ts';
+import { Restoring } from './workspaces/restoring.ts';
+import { TaskDiffs } from './workspaces/task-diffs.ts';
+import { Workspaces } from './workspaces/workspaces.ts';
+
+/** Time for the workers on this machine to say what became of their jobs, so that the first answer is true. */
+const RECOVERY_WAIT_MS = 3000;
+
+class Foundation {
+  readonly home: string;
+  readonly store: Store;
+  readonly log: Log;
+
+  constructor(home: string) {
+    this.home = home;
+    this.store = new Store(home);
+    this.log = faultLog(homePaths(home).serverLog);
+  }
+
+  /** For work that nobody waits for. */
+  background(what: string, work: Promise<unknown>): void {
+    work.catch((error: unknown) => this.store.closed || this.log(what, error));
+  }
+}
+
+/** Every service. A constructor may use those above it here; a method may use any. */
+export class Services extends Foundation {
+  readonly settings: SettingsService = new SettingsService(this);
+  readonly environments: Environments = new Environments();
+  readonly projects: Projects = new Projects(this);
+  readonly executors: Executors = new Executors(this);
+  readonly workers: Workers = new Workers(this);
+  readonly jobs: Jobs = new Jobs(this);
+  readonly providers: Providers = new Providers(this);
+  readonly probes: ProviderProbes = new ProviderProbes(this);
+  readonly profiles: Profiles = new Profiles(this);
+  readonly resolver: AgentResolver = new AgentResolver(this);
+  readonly conversations: Conversations = new Conversations(this);
+  readonly workspaces: Workspaces = new Workspaces(this);
+  readonly runs: Runs = new Runs(this);
+  readonly checks: Checks = new Checks(this);
+  readonly progress: Progress = new Progress(this);
+  readonly scheduler: Scheduler = new Scheduler(this);
+  readonly agents: AgentService = new AgentService(this);
+  readonly tasks: Tasks = new Tasks(this);
+  readonly chats: Chats = new Chats(this);
+  readonly standing: Standing = new Standing(this);
+  readonly diffs: TaskDiffs = new TaskDiffs(this);
+  readonly restoring: Restoring = new Restoring(this);
+  readonly cleanUp: WorktreeCleanUp = new WorktreeCleanUp(this);
+  readonly syncing: Syncing = new Syncing(this);
+  readonly candidates: Candidates = new Candidates(this);
+  readonly mergeQueue: MergeQueue = new MergeQueue(this);
+  readonly merging: MergeRequests = new MergeRequests(this);
+
+  /** Carries on with whatever the last server left. */
+  async resume(): Promise<void> {
+    await within(RECOVERY_WAIT_MS, this.jobs.recover());
+    this.standing.resume();
+    this.mergeQueue.resume();
+    this.background('Cleaning up', this.cleanUp.resume());
+    this.scheduler.wake();
+  }
+
+  /** Before a shutdown: how many conversations were stopped, and how many go on. */
+  async windDown(stopRuns: boolean): Promise<{ stopped: number; stillRunning: number }> {
+    const atWork = () => this.store.conversations.withStatus('running', 'waiting', 'merging');
+    // The queued ones first, or each stop would make room for one of them.
+    const stopping = stopRuns ? [...this.store.conversations.withStatus('queued'), ...atWork()] : [];
+    await Promise.allSettled(stopping.map(({ id, kind }) => (kind === 'task' ? this.tasks : this.agents).stop(id)));
+    const stillRunning = atWork().length;
+    return { stopped: Math.max(0, stopping.length - stillRunning), stillRunning };
+  }
+
+  close(): void {
+    this.standing.close();
+    this.workers.close();
+    this.store.close();
+  }
+}

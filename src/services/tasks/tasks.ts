@@ -1,0 +1,231 @@
+import type { NewMessage } from '../../contracts/conversations.ts';
+import { refusal, wrongUsage } from '../../contracts/failure.ts';
+import { isActive } from '../../contracts/task-status.ts';
+import {
+  type NewTask,
+  type Task,
+  type TaskChange,
+  type TaskPage,
+  type TaskQuery,
+  TaskStatus,
+} from '../../contracts/tasks.ts';
+import { branchTip, currentBranch } from '../../git/repository.ts';
+import { shorten } from '../../platform/text.ts';
+import type { TaskRecord } from '../../store/records.ts';
+import { usable } from '../agents/agent-service.ts';
+import { choiceIn } from '../agents/choice.ts';
+import type { ConversationChange } from '../agents/conversations.ts';
+import { lineage } from '../agents/hand-over.ts';
+import { checkPrompt, oneLine, saveImages, titleFrom } from '../agents/messages.ts';
+import { BRIEF_PROMPT_LENGTH, taskView } from '../agents/views.ts';
+import { LOCAL } from '../jobs/executors.ts';
+import { Service } from '../service.ts';
+import { findCycle } from './dependencies.ts';
+
+/** The cards: adding, changing, listing and starting them. */
+export class Tasks extends Service {
+  list(query: TaskQuery): TaskPage {
+    const unknown = query.status?.split(',').find((status) => !TaskStatus.safeParse(status).success);
+    if (unknown)
+      throw wrongUsage('INVALID_REQUEST', `${unknown} is not a status. They are ${TaskStatus.options.join(', ')}.`);
+    const tasks = this.store.conversations
+      .tasks(query)
+      .map((task) => taskView(this.store, task, query.brief ? 'brief' : 'list'));
+    return { tasks, total: this.store.conversations.countTasks(query) };
+  }
+
+  view(id: string): Task {
+    return taskView(this.store, this.services.conversations.task(id));
+  }
+
+  /** `history` is what was said in the chat that it comes from. */
+  async add(request: NewTask, history?: string): Promise<string> {
+    const { projects, environments } = this.services;
+    const { id: projectId } = projects.get(request.projectId);
+    checkPrompt(request.prompt);
+    environments.remember(projectId, request.env);
+    await this.#checkBranches(projectId, request);
+    return this.insert({ ...request, baseBranch: request.baseBranch ?? (await this.defaultBase(projectId)) }, history);
+  }
+
+  /** The part of `add` that can be in a larger transaction. */
+  insert(request: NewTask & { baseBranch: string }, history?: string): string {
+    const { conversations, resolver, executors } = this.services;
+    const { projectId, prompt, baseBranch, branch } = request;
+    checkPrompt(prompt);
+    refuseBaseAsBranch(branch, baseBranch);
+    return this.store.transaction(() => {
+      const blank = conversations.blank(projectId);
+      const choice = resolver.choose({}, request);
+      const inheritedHistory = history ? `history:${blank.id}` : undefined;
+      if (inheritedHistory && history) this.store.texts.put(inheritedHistory, history);
+      this.store.texts.put(blank.id, prompt);
+      conversations.add({
+        ...blank,
+        ...{ kind: 'task', choice, provider: resolver.providerOf(choice), inheritedHistory },
+        ...{ baseBranch, branch, borrowedBranch: branch !== undefined },
+        title: oneLine(request.title ?? '') || titleFrom(prompt),
+        promptStart: shorten(prompt, BRIEF_PROMPT_LENGTH),
+        images: saveImages(this.store, request.images),
+        executor: executors.get(request.executor ?? LOCAL).name,
+        dependsOn: this.#dependencies(blank, request.dependsOn ?? []),
+        priority: request.priority ?? 0,
+        labels: [...new Set(request.labels)],
+      });
+      return blank.id;
+    });
+  }
+
+  async defaultBase(projectId: string): Promise<string> {
+    const branch = await currentBranch(this.services.projects.git(projectId));
+    if (branch) return branch;
+    throw refusal(
+      'DETACHED_HEAD',
+      'No branch is checked out, so the task has no base.',
+      'Check out a branch, or name one with --base.',
+    );
+  }
+
+  async change(id: string, request: TaskChange): Promise<void> {
+    const { conversations, scheduler, standing } = this.services;
+    await this.#checkBranches(conversations.task(id).projectId, request);
+    this.store.transaction(() => {
+      const task = usable(conversations.task(id));
+      const { title, priority, labels, dependsOn } = request;
+      conversations.update(id, {
+        ...this.#promptChange(task, request.prompt),
+        ...this.#placeChange(task, request),
+        ...this.#choiceChange(task, request),
+        ...(title ? { title: oneLine(title) } : {}),
+        priority: priority ?? task.priority,
+        labels: labels ? [...new Set(labels)] : task.labels,
+        dependsOn: dependsOn ? this.#dependencies(task, dependsOn) : task.dependsOn,
+      });
+    });
+    scheduler.wake();
+    if (request.baseBranch) await standing.refresh(conversations.task(id).projectId);
+  }
+
+  /** Starting what is under way changes nothing, so the request is safe to repeat. */
+  async start(id: string): Promise<void> {
+    const { conversations, agents } = this.services;
+    const task = usable(conversations.task(id));
+    if (task.status === 'review' || task.status === 'done') {
+      throw refusal(
+        'TASK_FINISHED',
+        `${id} has finished its work.`,
+        `Ask for more with \`signalbox task send ${id} MESSAGE\`.`,
+      );
+    }
+    await agents.start(id);
+  }
+
+  async stop(id: string): Promise<void> {
+    await this.services.mergeQueue.withdraw(id);
+    await this.services.agents.stop(id);
+  }
+
+  async send(id: string, message: NewMessage): Promise<void> {
+    const { conversations, syncing, agents } = this.services;
+    checkPrompt(message.message);
+    this.services.resolver.choose({}, { ...message, fallbackModel: undefined });
+    if (usable(conversations.task(id)).status === 'done') await syncing.reopen(id);
+    await agents.send(id, message);
+  }
+
+  #promptChange(task: TaskRecord, prompt: string | undefined): ConversationChange {
+    const old = this.store.texts.get(task.id) ?? '';
+    if (prompt === undefined || prompt === old) return {};
+    checkPrompt(prompt);
+    if (task.jobId || lineage(this.store, task.lastRunId).some(({ began }) => began)) {
+      throw refusal(
+        'TASK_STARTED',
+        'The agent has the prompt already.',
+        `Tell it what changed with \`signalbox task send ${task.id} MESSAGE\`.`,
+      );
+    }
+    this.store.texts.put(task.id, prompt);
+    return {
+      promptStart: shorten(prompt, BRIEF_PROMPT_LENGTH),
+      title: task.title === titleFrom(old) ? titleFrom(prompt) : task.title,
+    };
+  }
+
+  #placeChange(
+    task: TaskRecord,
+    { baseBranch = task.baseBranch, branch = task.branch, executor = task.executor }: TaskChange,
+  ): ConversationChange {
+    const moves = branch !== task.branch || executor !== task.executor;
+    if (!moves && baseBranch === task.baseBranch) return {};
+    if (task.jobId || task.status === 'done')
+      throw refusal('TASK_BUSY', `${task.id} can't change its branches or executor while it is ${task.status}.`);
+    if (moves && (task.worktree || task.snapshot)) {
+      throw refusal(
+        'TASK_STARTED',
+        `${task.id} has a worktree already.`,
+        'Move it to another executor with `signalbox task rebind`.',
+      );
+    }
+    refuseBaseAsBranch(branch, baseBranch);
+    return {
+      ...{ baseBranch, branch, executor: this.services.executors.get(executor).name, examinedTip: undefined },
+      borrowedBranch: task.borrowedBranch || branch !== task.branch,
+      ...(task.worktree || task.snapshot ? {} : { startCommit: undefined }),
+    };
+  }
+
+  /** An edit is the latest choice, also for messages that wait. */
+  #choiceChange(task: TaskRecord, request: TaskChange): ConversationChange {
+    if (Object.keys(choiceIn(request)).length === 0) return {};
+    const { resolver } = this.services;
+    const choice = resolver.choose(task.choice, request);
+    const queue = task.queue.map((turn) => (turn.from === 'user' ? { ...turn, choice: undefined } : turn));
+    return {
+      choice,
+      queue,
+      provider: task.lastRunId && isActive(task) ? task.provider : (resolver.providerOf(choice) ?? task.provider),
+    };
+  }
+
+  #dependencies({ id, projectId }: Pick<TaskRecord, 'id' | 'projectId'>, typed: string[]): string[] {
+    const { conversations } = this.services;
+    const others = typed.map((start) => conversations.task(start));
+    const foreign = others.find((other) => other.projectId !== projectId);
+    if (foreign) throw wrongUsage('OTHER_PROJECT', `${foreign.id} belongs to another project.`);
+    const dependsOn = [...new Set(others.map((other) => other.id))];
+    const cycle =
+      this.store.conversations.get(id) && findCycle(id, dependsOn, (other) => conversations.task(other).dependsOn);
+    if (cycle)
+      throw refusal(
+        'DEPENDENCY_CYCLE',
+        `These tasks would wait for each other: ${cycle.join(' → ')}.`,
+        'Drop one of the dependencies.',
+      );
+    return dependsOn;
+  }
+
+  async #checkBranches(
+    projectId: string,
+    { baseBranch, branch }: Pick<TaskChange, 'baseBranch' | 'branch'>,
+  ): Promise<void> {
+    const git = this.services.projects.git(projectId);
+    for (const name of [baseBranch, branch]) {
+      // The branch of a repository with no commit yet has a name and no tip.
+      if (!name || (await branchTip(git, name)) || name === (await currentBranch(git))) continue;
+      throw refusal(
+        'BRANCH_NOT_FOUND',
+        `There is no local branch named ${name}.`,
+        'See `git branch`. A remote branch needs a local one first.',
+      );
+    }
+  }
+}
+
+function refuseBaseAsBranch(branch: string | undefined, baseBranch: string): void {
+  if (branch !== baseBranch) return;
+  throw wrongUsage(
+    'BRANCH_IS_BASE',
+    `${branch} can't be both the task's branch and its base.`,
+    'Name the branch that it will land on with --base.',
+  );
+}

@@ -1,0 +1,122 @@
+import { isAbsolute } from 'node:path';
+import { notFound, refusal, wrongUsage } from '../../contracts/failure.ts';
+import type { SnapshotCommit } from '../../contracts/worker-jobs.ts';
+import type { SnapshotRecord, TaskRecord } from '../../store/records.ts';
+import { atRest } from '../agents/agent-service.ts';
+import type { ConversationChange } from '../agents/conversations.ts';
+import { lineage } from '../agents/hand-over.ts';
+import { Service } from '../service.ts';
+
+/** Puts a task's files back, or somewhere else. What was there is always saved first. */
+export class Restoring extends Service {
+  /** `to` is a run, a snapshot, or `undo`. */
+  rewind(id: string, to: string): Promise<void> {
+    const { conversations, workspaces, workers } = this.services;
+    return workspaces.exclusively(id, async (found) => {
+      if (atRest(found, 'rewound').status === 'done') {
+        throw refusal('TASK_DONE', `${id} has landed.`, `Take it off the base with \`signalbox task revert ${id}\`.`);
+      }
+      const { state, runId, id: snapshotId } = this.#target(id, to);
+      await workers.closeSession(found);
+      const task = await workspaces.save(id, 'rewind');
+      const { snapshot, tipRunId, baseCommit, checkResult, resolving } = state;
+      const change = await this.replaceFiles({ ...task, baseCommit }, snapshot);
+      const tip = tipRunId ? this.services.runs.get(tipRunId).run : undefined;
+      this.store.transaction(() => {
+        this.#markRewound(id, tipRunId);
+        const where = runId ? `run ${tip?.number}` : `snapshot ${snapshotId}`;
+        conversations.note(id, 'rewind', `Rewound to ${where}. Undo it with \`signalbox task rewind ${id} --undo\`.`);
+        conversations.update(id, {
+          ...{ ...change, tipRunId, resolving, fresh: undefined, session: undefined, error: tip?.error },
+          checkResult:
+            [
+              task.checkResult,
+              ...workspaces
+                .snapshots(id)
+                .map((other) => other.state.checkResult)
+                .reverse(),
+            ].find((result) => result?.tree === snapshot.tree) ??
+            checkResult ??
+            task.checkResult,
+          ...(task.status === 'queued'
+            ? {}
+            : { status: tip?.error ? 'failed' : tip?.status === 'stopped' ? 'stopped' : 'review' }),
+        });
+      });
+    });
+  }
+
+  /** For use inside `exclusively`, just after `save`. Gives what the new files change about the task. */
+  async replaceFiles(task: TaskRecord, snapshot: SnapshotCommit): Promise<ConversationChange> {
+    const { workspaces } = this.services;
+    const change = await workspaces.adopt({ ...task, snapshot, diff: undefined }, snapshot);
+    await workspaces.call(task, 'workspace.restore', { saved: task.snapshot ?? snapshot, snapshot });
+    return change;
+  }
+
+  async restoreDeleted(id: string): Promise<void> {
+    const { conversations, workspaces, scheduler } = this.services;
+    await workspaces.exclusively(id, async (task) => {
+      if (!task.deletedAt) throw refusal('TASK_NOT_DELETED', `${id} has not been deleted.`);
+      conversations.update(id, { deletedAt: undefined });
+      conversations.withdraw(id, 'clean_up_held');
+    });
+    const { snapshot, status } = conversations.task(id);
+    if (snapshot && status !== 'done') await workspaces.ensure(id);
+    scheduler.wake();
+  }
+
+  /** If the move fails, the worker has put the worktree back, and the task is as it was. */
+  rebind(id: string, { to, executor }: { to?: string; executor?: string }): Promise<void> {
+    const { conversations, workspaces, workers, executors } = this.services;
+    if ((to === undefined) === (executor === undefined))
+      throw wrongUsage('INVALID_REQUEST', 'Give either a path or an executor.');
+    if (to !== undefined && (!isAbsolute(to) || to.includes('\0')))
+      throw wrongUsage('INVALID_PATH', `${to} is not an absolute path.`);
+    return workspaces.exclusively(id, async (found) => {
+      atRest(found, 'moved');
+      if (to === undefined) return conversations.update(id, { executor: executors.get(executor ?? '').name });
+      await workers.closeSession(found);
+      const task = await workspaces.save(id, 'rebind');
+      const { path } = await workspaces.call(task, 'workspace.move', { to });
+      this.store.transaction(() => {
+        const session = task.session && { ...task.session, resumeCommand: undefined };
+        conversations.update(id, {
+          workspacePath: path,
+          worktree: task.worktree && path,
+          session,
+          modelWarningKey: undefined,
+        });
+        conversations.note(id, 'rebind', `The worktree moved to ${path}.`);
+      });
+    });
+  }
+
+  #target(id: string, to: string): SnapshotRecord {
+    const snapshots = this.services.workspaces.snapshots(id);
+    if (to === 'undo') {
+      const last = snapshots.findLast(({ reason }) => reason === 'rewind');
+      if (!last) throw refusal('NOTHING_TO_UNDO', `${id} has not been rewound.`);
+      return last;
+    }
+    const named = snapshots.findLast(
+      (snapshot) => snapshot.id === to || (to.length >= 7 && snapshot.commit.startsWith(to)),
+    );
+    if (named) return named;
+    const { run } = this.services.diffs.findRun(id, to);
+    const taken = snapshots.find(({ runId }) => runId === run.id);
+    if (!taken)
+      throw notFound(
+        'SNAPSHOT_NOT_FOUND',
+        `Run ${run.number} ended before it had any files.`,
+        `See \`signalbox task snapshots ${id}\`.`,
+      );
+    return taken;
+  }
+
+  #markRewound(id: string, tipRunId: string | undefined): void {
+    const kept = new Set(lineage(this.store, tipRunId).map(({ run }) => run.id));
+    for (const { run } of this.store.runs.list(id))
+      this.store.runs.patch(run.id, { run: { ...run, rewound: !kept.has(run.id) || undefined } });
+  }
+}

@@ -1,0 +1,191 @@
+import type { AgentRequest, ImageRef, Run, Usage } from '../contracts/conversations.ts';
+import type { ErrorInfo } from '../contracts/errors.ts';
+import type { Landing, MergeStrategy, Snapshot } from '../contracts/merging.ts';
+import type { AgentChoice } from '../contracts/models.ts';
+import type { Project } from '../contracts/projects.ts';
+import type { Task } from '../contracts/tasks.ts';
+import type { Job, JobResult, SessionHandle, SnapshotCommit } from '../contracts/worker-jobs.ts';
+
+/** A message for the agent. Its text is stored under its id. */
+export interface Turn {
+  id: string;
+  from: 'user' | 'signalbox';
+  purpose: 'opening' | 'message' | 'retry' | 'repair' | 'resolve';
+  images?: ImageRef[];
+  /** Runs on this, not on the conversation's choice. */
+  choice?: AgentChoice;
+}
+
+export interface StoredSession {
+  provider: string;
+  executor: string;
+  folder: string;
+  handle: SessionHandle;
+  resumeCommand?: string;
+}
+
+interface ConversationState extends Pick<Task, 'status' | 'phase' | 'waitingFor' | 'holdReason' | 'warnings'> {
+  id: string;
+  projectId: string;
+  title: string;
+  executor: string;
+  choice: AgentChoice;
+  /** The default that its first run got. It stays when the default changes. */
+  defaultChoice?: Pick<AgentChoice, 'model' | 'profile'>;
+  provider?: string;
+  queue: Turn[];
+  requests: AgentRequest[];
+  activity?: string;
+  error?: ErrorInfo;
+  usage?: Usage;
+  durationMs: number;
+  /** The run or check that is under way. */
+  jobId?: string;
+  lastRunId?: string;
+  /** The run that the next one follows: the last, or the one that a rewind went back to. */
+  tipRunId?: string;
+  /** The next run is told nothing of the earlier ones. */
+  fresh?: boolean;
+  /** The id of a text with the history of the chat that this came from. */
+  inheritedHistory?: string;
+  session?: StoredSession;
+  /** Tells a new deviation from the one that was last warned of. */
+  modelWarningKey?: string;
+  createdAt: string;
+  updatedAt: string;
+  deletedAt?: string;
+}
+
+export interface ChatRecord extends ConversationState {
+  kind: 'chat';
+  /** The title is still to be taken from the first message. */
+  untitled?: boolean;
+}
+
+type SharedWithTask = Pick<
+  Task,
+  | 'images'
+  | 'baseBranch'
+  | 'baseCommit'
+  | 'branch'
+  | 'worktree'
+  | 'dependsOn'
+  | 'priority'
+  | 'labels'
+  | 'diff'
+  | 'checkResult'
+  | 'behind'
+  | 'conflicts'
+  | 'flags'
+  | 'reverted'
+>;
+
+/** Its prompt is the text stored under its id. */
+export interface TaskRecord extends ConversationState, SharedWithTask {
+  kind: 'task';
+  promptStart: string;
+  /** The branch was the user's before the task, so it is never deleted. */
+  borrowedBranch?: boolean;
+  /** Where its worktree is, or will be made again. */
+  workspacePath?: string;
+  startCommit?: string;
+  /** Its files as last saved. */
+  snapshot?: SnapshotCommit;
+  /** The tip of the base that `behind` and `conflicts` are about. */
+  examinedTip?: string;
+  /** A commit of the base that holds its changes. */
+  foundOnBase?: string;
+  /** The check that is under way. */
+  checking?: string;
+  /** Failed checks that went back to the agent since a person last spoke. */
+  repairs?: number;
+  /** Files that were handed to the agent with conflict markers. */
+  resolving?: string[];
+  merge?: MergeEntry;
+  /** `onto` is the base just before, when the queue landed it. */
+  landed?: Landing & { onto?: string; snapshot?: string };
+}
+
+export type ConversationRecord = ChatRecord | TaskRecord;
+
+export interface MergeEntry {
+  kind: 'merge' | 'revert';
+  /** Its place in the queue. */
+  order: number;
+  strategy: MergeStrategy;
+  message: string;
+  /** The change to land is from this commit to the snapshot. */
+  from: string;
+  snapshot: SnapshotCommit;
+  /** Nobody asked for this one merge. */
+  unattended?: boolean;
+  attempt?: MergeAttempt;
+}
+
+/** One candidate: the entry's change on one commit. */
+export interface MergeAttempt {
+  id: string;
+  onto: string;
+  stage: 'building' | 'checking' | 'passed' | 'failed';
+  /** A commit with the merged tree, before hooks. */
+  content?: string;
+  commit?: string;
+  /** The check that it was given. */
+  check?: string;
+  jobId?: string;
+  error?: ErrorInfo;
+}
+
+export interface RunRecord {
+  run: Run;
+  conversationId: string;
+  choice: AgentChoice;
+  /** Its prompt: earlier messages that never reached an agent, then its own. */
+  turns: Turn[];
+  previousId?: string;
+  fresh?: boolean;
+  /** The agent got the prompt, and answered something. */
+  began?: boolean;
+  /** The session that the conversation had before it. */
+  resumedId?: string;
+  endSeq?: number;
+  /** The commit with the files that it started from. */
+  before?: string;
+  after?: SnapshotCommit;
+  baseCommit?: string;
+}
+
+export interface SnapshotRecord extends Snapshot {
+  /** All that a rewind to it puts back. */
+  state: Pick<TaskRecord, 'baseCommit' | 'tipRunId' | 'checkResult' | 'resolving'> & { snapshot: SnapshotCommit };
+}
+
+export interface JobRecord {
+  id: string;
+  kind: Job['kind'];
+  /** Names the service that looks after it. */
+  handler: string;
+  conversationId: string;
+  runId?: string;
+  /** What its handler needs to tell it from its others. */
+  subject?: string;
+  state: 'pending' | 'sent' | 'started' | 'ended';
+  workerId?: string;
+  sendings?: number;
+  /** `interrupt`: to make way for a message. */
+  stopping?: 'stop' | 'interrupt';
+  result?: JobResult;
+}
+
+export interface WorkerRecord {
+  id: string;
+  executor: string;
+  scope: string;
+  version: string;
+  /** The last batch of its journal that is stored. */
+  cursor: number;
+}
+
+export interface ProjectRecord extends Project {
+  hidden?: boolean;
+}

@@ -1,0 +1,24 @@
+import { readJsonFile, writePrivateFile } from '../platform/files.ts';
+import { homePaths } from '../platform/home.ts';
+
+/** Values that stay out of the database and its back-ups, in a file that only the user can read. */
+export class Secrets {
+  readonly #path: string;
+  #values: Record<string, string>;
+
+  constructor(home: string) {
+    this.#path = homePaths(home).secrets;
+    this.#values = readJsonFile(this.#path) ?? {};
+  }
+
+  get(name: string): string | undefined {
+    return this.#values[name];
+  }
+
+  set(name: string, value: string | undefined): void {
+    const { [name]: _, ...others } = this.#values;
+    const values = value === undefined ? others : { ...others, [name]: value };
+    writePrivateFile(this.#path, JSON.stringify(values, null, 2));
+    this.#values = values;
+  }
+}
