@@ -13,6 +13,11 @@ export class Scheduler extends Service {
     services.conversations.onStatus(({ status }) => status !== 'running' && this.wake());
   }
 
+  /** The one gate for the next run of a conversation that holds its slot. Its turn is first in the queue. */
+  proceed(id: string): void {
+    this.services.runs.begin(id);
+  }
+
   wake(): void {
     this.#again = true;
     if (this.#waking) return;
@@ -30,11 +35,11 @@ export class Scheduler extends Service {
   }
 
   #admit(conversation: ConversationRecord): void {
-    const { conversations, runs } = this.services;
+    const { conversations } = this.services;
     const dependsOn = conversation.kind === 'task' && !conversation.lastRunId ? conversation.dependsOn : [];
     const awaited = dependsOn.filter((id) => conversations.get(id).status !== 'done');
     const holdReason = awaited.length > 0 ? `Waits for ${listSome(awaited)} to land.` : undefined;
-    if (!holdReason) runs.begin(conversation.id);
+    if (!holdReason) this.proceed(conversation.id);
     else if (holdReason !== conversation.holdReason) conversations.update(conversation.id, { holdReason });
   }
 }

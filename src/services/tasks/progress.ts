@@ -38,7 +38,7 @@ export class Progress extends Service {
     { conversationId: id, stopping, subject }: JobRecord,
     { result, error, settings }: Outcome & { result?: CheckResult },
   ): void {
-    const { conversations, runs } = this.services;
+    const { conversations, scheduler } = this.services;
     const { queue, repairs = 0 } = conversations.task(id);
     const allowed = subject === 'by-hand' ? 0 : (settings?.repairAttempts ?? DEFAULT_REPAIR_ATTEMPTS);
     const step = stepAfterCheck({
@@ -49,7 +49,7 @@ export class Progress extends Service {
     });
     if (step === 'repair' && result) {
       conversations.update(id, { repairs: repairs + 1, queue: [this.repairTurn(result)] });
-      runs.begin(id);
+      scheduler.proceed(id);
     } else if (step === 'fail') {
       conversations.fail(id, error ?? checkFailure(result, repairs));
     } else this.#take(id, step);
@@ -78,8 +78,8 @@ export class Progress extends Service {
   }
 
   #take(id: string, step: Step, error?: ErrorInfo): void {
-    const { conversations, runs, checks } = this.services;
-    if (step === 'next-turn') runs.begin(id);
+    const { conversations, scheduler, checks } = this.services;
+    if (step === 'next-turn') scheduler.proceed(id);
     else if (step === 'check') checks.begin(id);
     else if (step === 'settle') this.settle(id);
     else conversations.update(id, step === 'stop' ? { status: 'stopped' } : { status: 'failed', error });
