@@ -21,8 +21,8 @@ export function openCommand(program: Command): void {
       refuseMistakes(program, command.args);
       const project = await context.project(path).catch((error: unknown) => {
         // Outside a repository, the board still opens, and offers to add one.
-        if (path || options.project || !(error instanceof Failure) || error.status >= 500) throw error;
-        if (!/REPOSITORY/.test(error.info.code)) throw error;
+        const outside = error instanceof Failure && error.info.code === 'NOT_A_REPOSITORY';
+        if (path || options.project || !outside) throw error;
         context.note(oneLine(error.message));
       });
       const url = await signInLink(await context.client(), project ? `/projects/${project.id}` : '/');

@@ -48,14 +48,10 @@ async function run(context: Context, options: FieldOptions, prompt: string): Pro
 }
 
 async function start(context: Context, { id }: Task): Promise<Task> {
-  let attempts = 0;
   try {
-    return await context.persist(async () => {
-      // The server may have started it before it went.
-      const known = attempts++ > 0 ? await context.call('GET /tasks/:id', { params: { id } }) : undefined;
-      if (known && known.status !== 'backlog') return known;
-      return context.call('POST /tasks/:id/start', { params: { id }, body: { env: context.env } });
-    });
+    return await context.persist(() =>
+      context.call('POST /tasks/:id/start', { params: { id }, body: { env: context.env } }),
+    );
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const kept = `The task is kept; start it with \`signalbox task start ${id}\`.`;
