@@ -117,7 +117,10 @@ async function examineProvider(
     const status = await context.call('POST /providers/:name/probe', { params: { name }, body: { env: context.env } });
     const ready = status.auth === 'signed-in' && !status.problem;
     const result = status.installed ? (ready ? 'ok' : 'warning') : 'absent';
-    const detail = [describeInstallation(status), status.installed && status.problem].filter(Boolean).join('. ');
+    const detail =
+      status.installed && status.problem
+        ? `${status.version ?? 'installed'}. ${status.problem}`
+        : describeInstallation(status);
     return { status, finding: { name: label, result, detail, fix: status.fix } };
   } catch (error) {
     const { message, suggestion } = toErrorInfo(error);

@@ -19,8 +19,13 @@ export function describeModel({ provider, model, reportedModels, helperModels = 
   return deviated ? stdout.colors.yellow(text) : text;
 }
 
+function dollars(amount: number): string {
+  if (amount > 0 && amount < 0.0001) return 'under $0.0001';
+  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
+}
+
 export function describeCost({ costUsd, inputTokens, outputTokens }: Usage = {}): string {
-  const cost = costUsd === undefined ? 'not reported' : `$${costUsd.toFixed(costUsd > 0 && costUsd < 0.1 ? 4 : 2)}`;
+  const cost = costUsd === undefined ? 'not reported' : dollars(costUsd);
   const tokens = Object.entries({ in: inputTokens, out: outputTokens }).flatMap(([direction, number]) =>
     number === undefined ? [] : `${number.toLocaleString('en')} ${direction}`,
   );
