@@ -24,8 +24,14 @@ function useColumn({ column, scope }: ColumnProps) {
   const { ref, isDropTarget } = useDroppable({ id: column.id });
   const task = draggedTask(useDragOperation().source);
   const action = task && dropAction(task, column.id);
-  const highlight = action && (isDropTarget ? 'bg-accent/10 ring-1 ring-accent' : 'ring-1 ring-accent/40');
-  return { ref, action, highlight, total: useQuery(columnPage(column, scope, 0)).data?.total };
+  const highlight =
+    action && 'ring-1 ring-accent/40 data-[drop-target=true]:bg-accent/10 data-[drop-target=true]:ring-accent';
+  return {
+    drop: { ref, 'data-drop-target': isDropTarget },
+    action,
+    highlight,
+    total: useQuery(columnPage(column, scope, 0)).data?.total,
+  };
 }
 
 async function selectAll({ column, scope }: ColumnProps): Promise<void> {
@@ -35,11 +41,11 @@ async function selectAll({ column, scope }: ColumnProps): Promise<void> {
 
 export function ColumnView(props: ColumnProps) {
   const { column, scope } = props;
-  const { ref, action, highlight, total } = useColumn(props);
+  const { drop, action, highlight, total } = useColumn(props);
   const Icon = STATUSES[column.statuses[0]].icon;
   return (
     <section
-      ref={ref}
+      {...drop}
       aria-label={column.title}
       className={clsx('group/column flex min-w-0 flex-1 flex-col rounded-lg bg-sunken', highlight)}
     >
@@ -77,10 +83,10 @@ export function ColumnView(props: ColumnProps) {
 
 /** Where there is room for only one column, these choose it, and take drops for the others. */
 export function ColumnTab({ current, onSelect, ...props }: ColumnProps & { current: boolean; onSelect: () => void }) {
-  const { ref, highlight, total } = useColumn(props);
+  const { drop, highlight, total } = useColumn(props);
   return (
     <button
-      ref={ref}
+      {...drop}
       type="button"
       aria-pressed={current}
       onClick={onSelect}
