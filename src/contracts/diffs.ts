@@ -12,6 +12,8 @@ export const ChangedFile = z.object({
   binary: z.boolean(),
   /** Changes whenever the file's change does. */
   version: z.string(),
+  /** The user marked this version as viewed. */
+  viewed: z.boolean().optional(),
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
 

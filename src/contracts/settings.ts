@@ -1,11 +1,13 @@
 import { z } from 'zod';
-import { clearable, Name } from './values.ts';
+import { Argument, clearable, Name } from './values.ts';
 
 const seconds = z.number().max(7 * 86_400);
 
 export const Settings = z.object({
   setupWizard: z.enum(['pending', 'skipped', 'finished']),
   defaultProfile: Name.optional(),
+  /** A program and its arguments, to which a worktree's path is added. No shell reads it. */
+  editor: Argument.optional(),
   /** A silent agent is flagged after this long. */
   silenceWarningSeconds: seconds.positive(),
   /** A silent agent is ended after this long. */

@@ -31,6 +31,7 @@ export interface WorkerCalls {
   'workspace.move'(params: InWorkspace & { to: string }): { path: string };
   /** Held back, with the reason, if it holds anything that `saved` does not. */
   'workspace.remove'(params: InWorkspace & { saved?: SnapshotCommit }): { held?: string };
+  'workspace.measure'(params: { path: string }): { bytes: number };
   /** For a candidate's worktree, which holds nobody's work. */
   'workspace.discard'(params: InWorkspace): void;
 }

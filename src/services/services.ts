@@ -21,6 +21,8 @@ import { Profiles } from './profiles.ts';
 import { Projects } from './projects/projects.ts';
 import { ProviderProbes } from './providers/provider-probes.ts';
 import { Providers } from './providers/providers.ts';
+import { Comments } from './review/comments.ts';
+import { ViewedFiles } from './review/viewed-files.ts';
 import { Scheduler } from './scheduling/scheduler.ts';
 import { SettingsService } from './settings.ts';
 import { Progress } from './tasks/progress.ts';
@@ -73,6 +75,8 @@ export class Services extends Foundation {
   readonly chats: Chats = new Chats(this);
   readonly standing: Standing = new Standing(this);
   readonly diffs: TaskDiffs = new TaskDiffs(this);
+  readonly comments: Comments = new Comments(this);
+  readonly viewed: ViewedFiles = new ViewedFiles(this);
   readonly restoring: Restoring = new Restoring(this);
   readonly cleanUp: WorktreeCleanUp = new WorktreeCleanUp(this);
   readonly syncing: Syncing = new Syncing(this);

@@ -6,6 +6,7 @@ import type { Provider } from '../providers/provider.ts';
 import type { JobRunner } from './jobs/job-runner.ts';
 import type { WorkerParts } from './parts.ts';
 import { loadProvider } from './sessions/load-provider.ts';
+import { measureFolder } from './workspaces/measure.ts';
 import { fillWorktree } from './workspaces/prepare.ts';
 
 const LOGIN_LIMIT_MS = 10 * 60_000;
@@ -54,6 +55,7 @@ export function callHandlers(jobs: JobRunner, { folder, sessions, workspaces, ho
     'workspace.move': ({ workspace, baseEnv, to }) => workspaces.use(workspace, baseEnv, (tree) => tree.move(to)),
     'workspace.remove': ({ workspace, baseEnv, saved }) =>
       workspaces.use(workspace, baseEnv, (tree) => tree.remove(saved)),
+    'workspace.measure': async ({ path }) => ({ bytes: await measureFolder(path) }),
     'workspace.discard': ({ workspace, baseEnv }) => workspaces.use(workspace, baseEnv, (tree) => tree.discard()),
   };
 }

@@ -3,6 +3,7 @@ import { chatRoutes, conversationRoutes } from './conversations.ts';
 import { mergingRoutes } from './merging.ts';
 import { projectRoutes } from './projects.ts';
 import { profileRoutes, providerRoutes } from './providers.ts';
+import { reviewRoutes } from './review.ts';
 import { systemRoutes } from './system.ts';
 import { taskRoutes } from './tasks.ts';
 
@@ -12,6 +13,7 @@ export const routes = {
   ...projectRoutes,
   ...taskRoutes,
   ...mergingRoutes,
+  ...reviewRoutes,
   ...conversationRoutes,
   ...chatRoutes,
   ...providerRoutes,

@@ -6,6 +6,7 @@ import { chatHandlers, conversationHandlers } from './conversations.ts';
 import { mergingHandlers } from './merging.ts';
 import { projectHandlers } from './projects.ts';
 import { profileHandlers, providerHandlers } from './providers.ts';
+import { reviewHandlers } from './review.ts';
 import { systemHandlers } from './system.ts';
 import { taskHandlers } from './tasks.ts';
 
@@ -15,6 +16,7 @@ export function allHandlers(services: Services, auth: Auth, shutDown: () => void
     ...projectHandlers(services),
     ...taskHandlers(services),
     ...mergingHandlers(services),
+    ...reviewHandlers(services),
     ...conversationHandlers(services),
     ...chatHandlers(services),
     ...providerHandlers(services),

@@ -33,7 +33,8 @@ export function taskHandlers(services: Services): Handlers<typeof taskRoutes> {
         path: worktree && (jobId || merge) ? worktree : await workspaces.ensure(usable(conversations.task(id)).id),
       };
     },
-    'GET /tasks/:id/diff': ({ params, query }) => diffs.diff(idOf(params), query.run),
+    'GET /tasks/:id/diff': async ({ params, query }) =>
+      services.viewed.marked(idOf(params), await diffs.diff(idOf(params), query.run)),
     'GET /tasks/:id/diff/file': ({ params, query: { from, to, path, oldPath } }) =>
       filePatch(projects.git(conversations.task(params.id).projectId), from, to, oldPath ? [oldPath, path] : [path]),
     'GET /tasks/:id/patch': async ({ params, query }) => {

@@ -8,13 +8,13 @@ import { Service } from '../service.ts';
 /** All that a task changed, or one of its runs did: committed or not, tracked or not. */
 export class TaskDiffs extends Service {
   async diff(id: string, run?: string): Promise<Diff> {
-    const range = await this.#range(id, run);
+    const range = await this.range(id, run);
     const files = range ? await changedFiles(this.#git(id), range.from, range.to) : [];
     return { ...range, stat: diffStat(files), files };
   }
 
   async patch(id: string, run?: string): Promise<Readable | undefined> {
-    const range = await this.#range(id, run);
+    const range = await this.range(id, run);
     return range && streamPatch(this.#git(id), range.from, range.to);
   }
 
@@ -32,7 +32,7 @@ export class TaskDiffs extends Service {
     );
   }
 
-  async #range(id: string, typedRun: string | undefined): Promise<{ from: string; to: string } | undefined> {
+  async range(id: string, typedRun: string | undefined): Promise<{ from: string; to: string } | undefined> {
     const { conversations, workspaces, standing } = this.services;
     const run = typedRun ? this.findRun(id, typedRun) : undefined;
     if (run && run.run.status !== 'running')

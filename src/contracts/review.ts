@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { ObjectId } from './diffs.ts';
+
+const FilePath = z
+  .string()
+  .min(1)
+  .max(4096)
+  .regex(/^[^\0]*$/);
+
+/** `old` counts lines as the file was before the change, so it can name a removed one. */
+const Side = z.enum(['new', 'old']);
+
+export const CommentBody = z.string().trim().min(1).max(20_000);
+
+export const NewComment = z.strictObject({
+  path: FilePath,
+  line: z.int().min(1),
+  side: Side.optional(),
+  body: CommentBody,
+  /** The diff that the line was read in. By default, all that the task has changed by now. */
+  diff: z.strictObject({ from: ObjectId, to: ObjectId, oldPath: FilePath.optional() }).optional(),
+});
+export type NewComment = z.infer<typeof NewComment>;
+
+export const LineComment = z
+  .object({
+    id: z.string(),
+    path: z.string(),
+    /** Follows its line as other lines come and go. */
+    line: z.int(),
+    side: Side,
+    body: z.string(),
+    /** The agent that wrote it. Absent for the user's own. */
+    author: z.string().optional(),
+    /** Its line as it read then, after up to two that came before it. */
+    quote: z.array(z.string()),
+    /** Its line has changed, or is gone. */
+    outdated: z.boolean(),
+    createdAt: z.string(),
+    sentAt: z.string().optional(),
+  })
+  .meta({ id: 'LineComment' });
+export type LineComment = z.infer<typeof LineComment>;
+
+export const ViewedChange = z.strictObject({
+  files: z.array(z.strictObject({ path: FilePath, version: z.string().max(200) })).max(100_000),
+  viewed: z.boolean(),
+});
+export type ViewedChange = z.infer<typeof ViewedChange>;
+
+export const DiskUse = z.object({
+  /** Of the worktrees that could be measured. */
+  bytes: z.number(),
+  /** Largest first. */
+  worktrees: z.array(
+    z.object({
+      taskId: z.string(),
+      title: z.string(),
+      executor: z.string(),
+      path: z.string(),
+      /** Done or deleted, so a clean-up may remove it. */
+      finished: z.boolean(),
+      bytes: z.number().optional(),
+      /** Why it has no `bytes`. */
+      problem: z.string().optional(),
+    }),
+  ),
+});
+export type DiskUse = z.infer<typeof DiskUse>;
+
+export const CheckSuggestion = z.object({
+  /** `setup` is there when the check needs one in a new worktree, and the project has none. */
+  settings: z.object({ check: z.string(), setup: z.string().optional() }),
+  /** The file that it comes from. */
+  source: z.string(),
+});
+export type CheckSuggestion = z.infer<typeof CheckSuggestion>;

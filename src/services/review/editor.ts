@@ -1,0 +1,64 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { split } from 'shlex';
+import { messageOf, refusal } from '../../contracts/failure.ts';
+import type { Environment } from '../../contracts/values.ts';
+import { within } from '../../platform/async.ts';
+import { findProgram } from '../../platform/find-program.ts';
+import { usable } from '../agents/agent-service.ts';
+import type { Services } from '../services.ts';
+
+/** Editors with a window of their own: the server has no terminal to give one. */
+const EDITORS = ['code', 'cursor', 'zed', 'windsurf', 'codium', 'code-insiders', 'subl', 'idea', 'webstorm', 'pycharm'];
+const HOW_TO_CHOOSE = 'Name one with `signalbox settings set editor "code --new-window"`, or in Settings.';
+/** An editor that still runs after this long has started. */
+const START_MS = 1000;
+
+export async function openInEditor(services: Services, id: string): Promise<{ editor: string; path: string }> {
+  const { conversations, environments, executors, settings, workspaces } = services;
+  const task = conversations.task(id);
+  const env = await environments.of(task.projectId);
+  const [program, ...args] = editorCommand(settings.get().editor, env);
+  const isHere = ['local', 'sandbox'].includes(executors.get(task.executor).kind);
+  if (!isHere) {
+    const suggestion = `Bring it here with \`signalbox task rebind ${id} --executor local\`.`;
+    throw refusal('WORKTREE_ELSEWHERE', `The worktree is on ${task.executor}, not on this machine.`, suggestion);
+  }
+  const path = task.worktree && existsSync(task.worktree) ? task.worktree : await workspaces.ensure(usable(task).id);
+
+  const editor = basename(program);
+  const failed = (why: string) => refusal('EDITOR_FAILED', `${editor} did not start: ${why}.`, HOW_TO_CHOOSE);
+  const launch = async () => {
+    const child = spawn(program, [...args, path], { env, detached: true, stdio: 'ignore' });
+    child.unref();
+    return once(child, 'exit');
+  };
+  const [code] = (await within(START_MS, launch()).catch((error) => Promise.reject(failed(messageOf(error))))) ?? [];
+  if (code) throw failed(`it ended with exit code ${code}`);
+  return { editor, path };
+}
+
+function editorCommand(chosen: string | undefined, env: Environment): [string, ...string[]] {
+  const find = (name: string) => findProgram(name, env).path;
+  if (chosen) {
+    // A path with spaces needs no quotes when it stands alone.
+    const [name = '', ...args] = find(chosen) ? [chosen] : words(chosen);
+    const program = find(name);
+    if (!program) throw refusal('EDITOR_NOT_FOUND', `The editor ${name} was not found.`, HOW_TO_CHOOSE);
+    return [program, ...args];
+  }
+  const preferred = [env.VISUAL, env.EDITOR].map((command) => basename(command?.split(' ')[0] ?? ''));
+  const program = [...preferred.filter((name) => EDITORS.includes(name)), ...EDITORS].map(find).find(Boolean);
+  if (program) return [program];
+  throw refusal('EDITOR_NOT_FOUND', `No editor was found. Signalbox looks for ${EDITORS.join(', ')}.`, HOW_TO_CHOOSE);
+}
+
+function words(command: string): string[] {
+  try {
+    return split(command);
+  } catch (error) {
+    throw refusal('EDITOR_NOT_FOUND', `The editor setting can't be read: ${messageOf(error)}.`, HOW_TO_CHOOSE);
+  }
+}

@@ -1,0 +1,88 @@
+import type { CheckSuggestion } from '../../contracts/review.ts';
+import { branchTip, readCommittedFile } from '../../git/repository.ts';
+import { decodeText } from '../../platform/files.ts';
+import { isRecord } from '../../platform/lines.ts';
+import type { Services } from '../services.ts';
+
+type Suggest = (text: string, has: (name: string) => boolean) => CheckSuggestion['settings'] | undefined;
+
+const LOCK_FILES = { pnpm: ['pnpm-lock.yaml'], yarn: ['yarn.lock'], bun: ['bun.lock', 'bun.lockb'] };
+
+const forPackage: Suggest = (text, has) => {
+  const { scripts, packageManager, dependencies, devDependencies, workspaces } = parseObject(text);
+  // `npm init` writes a test script that only fails.
+  const isReal = (script: unknown) => typeof script === 'string' && script.trim() && !/no test specified/.test(script);
+  const script = isRecord(scripts) && ['test', 'check'].find((name) => isReal(scripts[name]));
+  if (!script) return undefined;
+  const manager =
+    /^(npm|pnpm|yarn|bun)@/.exec(String(packageManager))?.[1] ??
+    Object.entries(LOCK_FILES).find(([, files]) => files.some(has))?.[0] ??
+    'npm';
+  // Left to itself, `npm install` would add a lock file to every task's changes.
+  const npmInstall = has('package-lock.json') ? 'npm ci' : 'npm install --no-package-lock';
+  const install = manager === 'npm' ? npmInstall : `${manager} install`;
+  return {
+    // `bun test` is Bun's own runner, not the script.
+    check: script === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${script}`,
+    setup: dependencies || devDependencies || workspaces ? install : undefined,
+  };
+};
+
+const forMakefile: Suggest = (text) => {
+  const targets = [...text.matchAll(/^([\w -]+)::?(?![:=])/gm)].flatMap(([, names = '']) => names.split(' '));
+  const target = ['test', 'check'].find((name) => targets.includes(name));
+  return target ? { check: `make ${target}` } : undefined;
+};
+
+const forPython: Suggest = (text, has) => {
+  if (has('uv.lock')) return { check: 'uv run pytest' };
+  if (has('poetry.lock') || /^\[tool\.poetry[\].]/m.test(text))
+    return { check: 'poetry run pytest', setup: 'poetry install' };
+  return { check: 'python3 -m pytest' };
+};
+
+/** The first that has an answer wins: what a project wrote itself comes before its language's habit. */
+const SOURCES: Record<string, Suggest> = {
+  'package.json': forPackage,
+  GNUmakefile: forMakefile,
+  Makefile: forMakefile,
+  makefile: forMakefile,
+  'Cargo.toml': (text) => ({ check: /^\[workspace\]/m.test(text) ? 'cargo test --workspace' : 'cargo test' }),
+  'pyproject.toml': forPython,
+  'go.mod': () => ({ check: 'go test ./...' }),
+};
+
+/** From the files at the top of a repository. */
+export async function suggestCheck(
+  names: readonly string[],
+  read: (name: string) => Promise<string>,
+): Promise<CheckSuggestion | undefined> {
+  const has = (name: string) => names.includes(name);
+  for (const [source, suggest] of Object.entries(SOURCES)) {
+    const settings = has(source) && suggest(await read(source), has);
+    if (settings) return { settings, source };
+  }
+  return undefined;
+}
+
+/** Reads the branch as committed, like the check itself. A check that was switched off gets no suggestion. */
+export async function suggestedCheck({ projects }: Services, projectId: string, branch: string | undefined) {
+  const git = projects.git(projectId);
+  const commit = await (branch ? branchTip(git, branch) : git.ask(['rev-parse', '--verify', 'HEAD']));
+  const { check, setup } = await projects.settingsAt(projectId, commit);
+  if (check !== undefined || !commit) return { hasCheck: Boolean(check?.trim()) };
+  const read = async (name: string) =>
+    decodeText((await readCommittedFile(git, commit, name).catch(() => undefined)) ?? Buffer.alloc(0));
+  const suggestion = await suggestCheck(await git.list(['ls-tree', '-z', '--name-only', commit]), read);
+  if (suggestion && setup !== undefined) delete suggestion.settings.setup;
+  return { hasCheck: false, suggestion };
+}
+
+function parseObject(text: string): Record<string, unknown> {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isRecord(value) ? value : {};
+  } catch {
+    return {};
+  }
+}
