@@ -64,7 +64,8 @@ export class Chats extends Service {
     const said = history(this.store, chat, chat.fresh ? undefined : chat.tipRunId);
     if (!said && !request.prompt)
       throw refusal('CHAT_EMPTY', 'Nothing has been said in this chat yet.', 'Give the task a prompt.');
-    const { permissions: _, maxTurns: __, ...choice } = { ...chat.defaultChoice, ...chat.choice };
+    const unchosen = chat.choice.model || chat.choice.profile ? {} : chat.defaultChoice;
+    const { permissions: _, maxTurns: __, ...choice } = { ...unchosen, ...chat.choice };
     const task = {
       ...(request.model || request.profile ? {} : choice),
       ...request,
