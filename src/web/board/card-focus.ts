@@ -1,13 +1,13 @@
 const cardsIn = (root: ParentNode) => [...root.querySelectorAll<HTMLElement>('[data-card]')];
 
-export function focusCard(taskId: string): void {
-  // The board may be laid out again first, after a task's page has closed.
-  requestAnimationFrame(() =>
-    requestAnimationFrame(() => {
-      const card = cardsIn(document).find((element) => element.dataset.card === taskId);
-      if (document.activeElement === document.body) card?.focus();
-    }),
-  );
+/** After a task's page closes, the board is laid out again over a few frames, which makes its cards anew. */
+export function focusCard(taskId: string, frames = 20): void {
+  if (document.activeElement === document.body) {
+    cardsIn(document)
+      .find((element) => element.dataset.card === taskId)
+      ?.focus();
+  }
+  if (frames > 0) requestAnimationFrame(() => focusCard(taskId, frames - 1));
 }
 
 /** Moves the focus among the cards. From outside them, it goes to the open task's card, or the first. */

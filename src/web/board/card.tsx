@@ -64,7 +64,7 @@ interface CardProps {
 }
 
 export const Card = memo(function Card({ task, selected, selecting }: CardProps) {
-  const { ref, isDragSource } = useDraggable({ id: task.id, data: { task }, disabled: task.deletedAt !== undefined });
+  const { ref, isDragSource } = useDraggable({ id: task.id, data: { task } });
 
   function onKeyDown(event: KeyboardEvent) {
     if (isDragSource) return;
@@ -98,7 +98,7 @@ export const Card = memo(function Card({ task, selected, selecting }: CardProps)
           selected
             ? 'border-accent ring-1 ring-accent'
             : waitsForPerson(task)
-              ? 'border-warning/60'
+              ? 'border-warning-fill/70'
               : 'hover:border-line-strong',
         )}
       >

@@ -28,7 +28,7 @@ function drop(task: Task | undefined, target: unknown): void {
   if (!task || !column || column === columnOf(task.status)) return;
   const action = dropAction(task, column.id);
   if (action) void attempt(() => action.run(task));
-  else toast(WHY_NOT[column.id]);
+  else toast(task.deletedAt ? 'Restore the task first.' : WHY_NOT[column.id]);
 }
 
 /** Cards move by mouse, by a long press, or by Space and the arrow keys. `step` is the width of a column. */

@@ -129,7 +129,7 @@ export function Composer({ projectId, conversation, controls, placeholder, autoF
               busy={send.isPending}
               onClick={() => submit()}
             >
-              {working ? 'Queue' : 'Send'}
+              <span className="max-sm:sr-only">{working ? 'Queue' : 'Send'}</span>
             </Button>
           </div>
         </div>

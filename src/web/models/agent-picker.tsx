@@ -1,4 +1,4 @@
-import { UserCog } from 'lucide-react';
+import { Sparkles, UserCog } from 'lucide-react';
 import type { AgentChoice } from '../../contracts/models.ts';
 import { profileModelString, profileThinks } from '../../contracts/profile-model.ts';
 import type { ProviderInfo } from '../../contracts/providers.ts';
@@ -25,10 +25,12 @@ interface AgentPickerProps {
   onChange: (agent: Agent) => void;
   /** Whose model it is, for a model string that does not say. */
   providerHint?: string;
+  /** Offers to choose nothing, where there is no earlier choice that would then stay. */
+  clearable?: boolean;
   look?: PickerLook;
 }
 
-export function AgentPicker({ value, onChange, providerHint, look }: AgentPickerProps) {
+export function AgentPicker({ value, onChange, providerHint, clearable, look }: AgentPickerProps) {
   const providers = useProviders();
   const profiles = useApi('GET /profiles', {}).data;
   const listOf = useModelLists(providers);
@@ -80,19 +82,28 @@ export function AgentPicker({ value, onChange, providerHint, look }: AgentPicker
         onSelect: () => onChange({ profile: one.name }),
       };
     });
-    return [{ heading: 'Profiles', items }, ...providers.map(groupOf)];
+    const automatic = {
+      id: 'no choice',
+      label: 'Default agent',
+      detail: 'the first that is signed in',
+      icon: Sparkles,
+      checked: !model && !value.profile,
+      onSelect: () => onChange({}),
+    };
+    const offered = clearable && !profiles?.some(({ isDefault }) => isDefault) ? [automatic] : [];
+    return [{ items: offered }, { heading: 'Profiles', items }, ...providers.map(groupOf)];
   }
 
   return (
     <Picker
       label="Profile or model"
       look={look}
-      icon={providerIcon(provider)}
+      icon={provider ? providerIcon(provider) : Sparkles}
       groups={groups}
       onOpen={() => refreshModelsOnce(providers)}
     >
       <span className="truncate">
-        {model ? (modelName ?? provider?.label) : (profile?.name ?? value.profile ?? 'Default profile')}
+        {model ? (modelName ?? provider?.label) : (profile?.name ?? value.profile ?? 'Default agent')}
         {profile && (
           <span className="text-muted"> · {modelName ?? provider?.config.defaultModel ?? provider?.label}</span>
         )}

@@ -23,7 +23,7 @@ export function ModelLabel({ conversation }: { conversation: Conversation }) {
     >
       <Icon />
       {model && <span className="sr-only">{owner} </span>}
-      <span className="truncate">{model ?? owner ?? 'Default profile'}</span>
+      <span className="truncate">{model ?? owner ?? 'Default agent'}</span>
     </span>
   );
 }

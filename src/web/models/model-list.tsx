@@ -21,10 +21,14 @@ const refreshed = new Set<string>();
 
 /** Pickers show the last-known models at once, and bring them up to date the first time that one opens. */
 export function refreshModelsOnce(providers: ProviderInfo[]): void {
-  for (const { name, config, status } of providers) {
-    if (!config.enabled || status?.installed === false || refreshed.has(name)) continue;
+  for (const { name, config } of providers) {
+    if (!config.enabled || refreshed.has(name)) continue;
     refreshed.add(name);
-    refreshModels(name).catch(() => refreshed.delete(name));
+    // The status tells the picker which providers are missing.
+    api
+      .call('GET /setup/:name-status', { params: { name } })
+      .then(({ installed }) => (installed ? refreshModels(name) : undefined))
+      .catch(() => refreshed.delete(name));
   }
 }
 

@@ -17,7 +17,7 @@ export interface OptionProps {
 }
 
 function AgentOption({ draft, onChange }: OptionProps) {
-  return <AgentPicker value={draft} onChange={({ profile, model }) => onChange({ profile, model })} />;
+  return <AgentPicker clearable value={draft} onChange={({ profile, model }) => onChange({ profile, model })} />;
 }
 
 function PermissionsOption({ draft, onChange }: OptionProps) {

@@ -25,7 +25,11 @@ function Finding({ good, title, detail }: { good: boolean | undefined; title: st
       <Icon className={`mt-[3px] ${good ? 'text-success' : good === false ? 'text-warning' : 'text-muted'}`} />
       <div className="min-w-0">
         <p className="font-medium">{title}</p>
-        {detail && <p className="text-xs text-muted wrap-anywhere">{detail}</p>}
+        {detail && (
+          <p className="text-xs text-muted wrap-anywhere">
+            <WithCode text={detail} />
+          </p>
+        )}
       </div>
     </li>
   );
@@ -55,10 +59,13 @@ export function ProviderStatusPanel({ provider }: { provider: ProviderInfo }) {
             title={
               status.installed ? `Installed${status.version ? `, version ${status.version}` : ''}` : 'Not installed'
             }
-            detail={status.installed ? status.path : undefined}
+            detail={status.installed ? status.path : status.problem}
           />
           {status.installed && (
-            <Finding {...AUTH[status.auth]} detail={[method, status.account].filter(Boolean).join(' · ')} />
+            <Finding
+              {...AUTH[status.auth]}
+              detail={status.problem ?? [method, status.account].filter(Boolean).join(' · ')}
+            />
           )}
         </ul>
       ) : (
@@ -69,11 +76,6 @@ export function ProviderStatusPanel({ provider }: { provider: ProviderInfo }) {
         )
       )}
       <InlineError error={error} />
-      {status?.problem && (
-        <p title={status.searched?.join('\n')} className="text-muted wrap-anywhere">
-          <WithCode text={status.problem} />
-        </p>
-      )}
       {status?.fix && <CopyCommand command={status.fix} />}
       <div className="flex flex-wrap gap-2">
         {link ? (

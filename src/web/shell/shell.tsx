@@ -24,7 +24,7 @@ function ConnectionBanner() {
   return (
     <div role="status" className="shrink-0">
       {lost && (
-        <p className="border-b border-warning/30 bg-warning/10 px-4 py-1.5">
+        <p className="border-b border-warning-fill/35 bg-warning-fill/15 px-4 py-1.5">
           <Spinner className="mr-2 inline align-[-2px]" />
           <span className="font-medium">Connection lost. Reconnecting…</span>{' '}
           <WithCode text="Runs go on meanwhile. If the server has stopped, run `signalbox`." />

@@ -16,7 +16,7 @@ const FILLS: Record<Tone, string> = {
   neutral: 'ring-1 ring-line ring-inset',
   accent: 'bg-accent/10',
   success: 'bg-success/10',
-  warning: 'bg-warning/10',
+  warning: 'bg-warning-fill/15',
   danger: 'bg-danger/10',
 };
 

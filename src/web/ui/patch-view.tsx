@@ -11,7 +11,9 @@ const TINTS: Record<string, string> = { '+': 'bg-success/10', '-': 'bg-danger/10
 export function patchLines(patch: string): string[] {
   const lines = patch.replace(/\n$/, '').split('\n');
   const firstHunk = lines.findIndex((line) => line.startsWith('@@'));
-  return lines.slice(Math.max(firstHunk, 0)).filter((line) => !line.startsWith('\\'));
+  // A first hunk header with no line numbers says nothing.
+  const start = lines[firstHunk] === '@@' ? firstHunk + 1 : Math.max(firstHunk, 0);
+  return lines.slice(start).filter((line) => !line.startsWith('\\'));
 }
 
 export function PatchView({ patch, className }: { patch: string; className?: string }) {

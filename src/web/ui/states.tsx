@@ -69,7 +69,7 @@ const CALLOUTS: Record<Tone, { icon: LucideIcon; surface: string }> = {
   neutral: { icon: Info, surface: 'bg-sunken' },
   accent: { icon: Info, surface: 'border-accent/25 bg-accent/5' },
   success: { icon: CircleCheck, surface: 'border-success/25 bg-success/5' },
-  warning: { icon: TriangleAlert, surface: 'border-warning/30 bg-warning/5' },
+  warning: { icon: TriangleAlert, surface: 'border-warning-fill/35 bg-warning-fill/8' },
   danger: { icon: CircleAlert, surface: 'border-danger/25 bg-danger/5' },
 };
 

@@ -85,7 +85,7 @@ function Questions({ id, questions }: { id: string; questions: Question[] }) {
                   checked={chosen.includes(label)}
                   onChange={() => (multiple ? set(toggled(label), own) : set([label], ''))}
                 >
-                  {label} <span className="text-muted">{description}</span>
+                  {label} <span className="ml-1 text-muted">{description}</span>
                 </Choice>
               ))}
               <Input
@@ -123,7 +123,7 @@ function Settled({ entry: { request, settled } }: { entry: EntryOf<'request'> })
   return (
     <p className="flex gap-2 py-1 text-muted wrap-anywhere">
       <Icon className="mt-[3px]" />
-      {outcome(settled?.reply)}: {subject}
+      {request.kind === 'question' ? `${subject} ${outcome(settled?.reply)}` : `${outcome(settled?.reply)}: ${subject}`}
     </p>
   );
 }
