@@ -17,7 +17,8 @@ export default defineConfig({
     viewport: { width: 1280, height: 800 },
     actionTimeout: 45_000,
     screenshot: 'only-on-failure',
-    reducedMotion: 'reduce',
+    // Without a graphics card, spinners in many tabs would take a core.
+    contextOptions: { reducedMotion: 'reduce' },
     launchOptions: {
       executablePath: chromium,
       args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],

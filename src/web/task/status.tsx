@@ -12,6 +12,7 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { Task, TaskStatus } from '../../contracts/tasks.ts';
+import { errorHeadline } from '../lib/error-headline.ts';
 import { formatCost, formatDuration } from '../lib/format.ts';
 import { useNow } from '../lib/hooks.ts';
 import { type Tone, toneText } from '../ui/badge.tsx';
@@ -58,7 +59,7 @@ export function statusLine(task: Task): { text: string; tone: Tone } | undefined
   if (status === 'queued' || status === 'merging') {
     return { text: holdReason ?? activity ?? STATUSES[status].label, tone: 'neutral' };
   }
-  if (error && status !== 'done') return { text: error.message, tone: 'danger' };
+  if (error && status !== 'done') return { text: errorHeadline(error) ?? error.message, tone: 'danger' };
   if (status === 'failed' || status === 'stopped') return { text: STATUSES[status].label, tone: STATUSES[status].tone };
   return holdReason ? { text: holdReason, tone: 'neutral' } : undefined;
 }

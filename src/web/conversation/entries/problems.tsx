@@ -3,6 +3,7 @@ import { Info, RotateCw } from 'lucide-react';
 import stripAnsi from 'strip-ansi';
 import type { ErrorInfo } from '../../../contracts/errors.ts';
 import { useCommand } from '../../data/attempt.ts';
+import { errorHeadline } from '../../lib/error-headline.ts';
 import { formatTime } from '../../lib/format.ts';
 import { useProvider } from '../../models/providers.ts';
 import { Button, buttonClass } from '../../ui/button.tsx';
@@ -18,6 +19,7 @@ export function ErrorCallout({ error, current }: { error: ErrorInfo; current: bo
   const { controls } = useLogContext();
   const provider = useProvider(error.provider);
   const retry = useCommand(controls.retry);
+  const headline = errorHeadline(error);
   const actions = current && (
     <>
       <Button icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate()}>
@@ -32,8 +34,9 @@ export function ErrorCallout({ error, current }: { error: ErrorInfo; current: bo
   );
   return (
     <div className="py-1.5">
-      <Callout tone="danger" title={error.message} actions={actions}>
+      <Callout tone="danger" title={headline ?? error.message} actions={actions}>
         {error.suggestion && <WithCode text={error.suggestion} />}
+        {headline && <p className="mt-1 text-xs text-muted">{error.message}</p>}
         {error.files?.[0] && <CodeBlock text={error.files.join('\n')} />}
         {error.output && <CodeBlock text={stripAnsi(error.output).trimEnd()} />}
         {error.resetsAt && <p>The limit ends {formatTime(error.resetsAt)}.</p>}
