@@ -12,6 +12,8 @@ const START_MS = 60_000;
 const POLL_MS = 25;
 /** How long another command's server gets to come up, or an ending one to go, before we start one again. */
 const RIVAL_MS = 2000;
+/** How long a shutdown may be the first half of a restart. */
+const SUCCESSOR_MS = 10_000;
 
 /** The server of this data folder, if it answers. After a kill, another program may have the port in server.json. */
 export async function findServer(home: string): Promise<ServerFile | undefined> {
@@ -41,6 +43,17 @@ export async function findOrStartServer(home: string): Promise<ServerFile> {
     `The server did not answer within ${START_MS / 1000} seconds. ${attempt?.ended?.cause.message ?? ''}`.trim(),
     `Its log is ${homePaths(home).serverLog}.`,
   );
+}
+
+/** A server that was killed is started again. One that was shut down, and so removed its file, was meant to end. */
+export async function findServerAgain(home: string): Promise<ServerFile> {
+  for (let waited = 0; !readServerFile(home); waited += POLL_MS) {
+    if (waited > SUCCESSOR_MS) {
+      throw refusal('SERVER_SHUT_DOWN', 'The server was shut down.', 'Runs go on without it. Any command starts it again.');
+    }
+    await sleep(POLL_MS);
+  }
+  return findOrStartServer(home);
 }
 
 interface Attempt {

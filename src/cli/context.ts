@@ -5,7 +5,7 @@ import { Failure } from '../contracts/failure.ts';
 import type { Project } from '../contracts/projects.ts';
 import type { Environment } from '../contracts/values.ts';
 import { signalboxHome } from '../platform/home.ts';
-import { findOrStartServer } from './connect.ts';
+import { findOrStartServer, findServerAgain } from './connect.ts';
 import { stderr, stdout } from './terminal/output.ts';
 
 const RECONNECTS = 5;
@@ -38,7 +38,7 @@ export class Context {
   readonly call: Client['call'] = async (key, ...options) => (await this.client()).call(key, ...options);
 
   async reconnect(): Promise<void> {
-    (await this.client()).connection = await findOrStartServer(this.home);
+    (await this.client()).connection = await findServerAgain(this.home);
   }
 
   /** For requests that are safe to repeat: if the server has gone, starts it and asks again. */

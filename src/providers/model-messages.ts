@@ -27,7 +27,7 @@ export function modelFailure(decided: Decided, where: Where): Failure {
 }
 
 function cause({ decision, deviation }: Decided, { provider, executor }: Where): string {
-  const agent = `${provider} on the ${executor} executor`;
+  const agent = `On the ${executor} executor, ${provider}`;
   switch (decision.reason) {
     case 'requested_not_advertised':
       return `${agent} does not advertise ${decision.requested}.`;

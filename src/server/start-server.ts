@@ -50,7 +50,6 @@ export async function startServer(options: { home: string; host?: string; port?:
   };
 
   try {
-    rmSync(paths.serverFile, { force: true });
     services = new Services(home);
     const auth = new Auth(services.store.secrets);
     const shutDown = () => void sleep(LAST_REPLY_MS).then(close);

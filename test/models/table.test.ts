@@ -135,7 +135,7 @@ test('a deviation is warned of once, with all that the user needs, and the profi
     executor: 'local',
     decision: { requested: 'modle-b', effective: 'model-a' },
   });
-  expect(warning.message).toMatch(/modle-b.*model-a.*requested_not_advertised.*typo.*local.*Did you mean model-b\?/);
+  expect(warning.message).toMatch(/modle-b.*model-a.*requested_not_advertised.*local.*typo.*Did you mean model-b\?/);
   expect(task.warnings).toEqual([{ kind: 'model_selection', message: warning.message }]);
   expect((await world.call('GET /profiles')).find(({ name }) => name === 'typo').model).toBe('modle-b');
   expect((await send(id, { model: 'typo:model-b' })).warnings).toEqual([]);

@@ -16,7 +16,7 @@ export class AgentService extends Service {
     environments.remember(first.projectId, request.env);
     await resolver.probeDefault({ ...first, choice: resolver.choose(first.choice, request) });
 
-    const jobId = this.store.transaction(() => {
+    const jobId = await this.#whenUndisturbed(id, () => {
       const conversation = usable(conversations.get(id));
       if (conversation.queue.length >= LIMITS.queuedMessages) {
         throw tooLarge(
@@ -48,7 +48,7 @@ export class AgentService extends Service {
   async start(id: string): Promise<void> {
     const { conversations, resolver } = this.services;
     await resolver.probeDefault(usable(conversations.get(id)));
-    this.store.transaction(() => {
+    await this.#whenUndisturbed(id, () => {
       const conversation = usable(conversations.get(id));
       if (isActive(conversation)) return;
       const waiting = this.#waitingTurns(conversation);
@@ -122,6 +122,13 @@ export class AgentService extends Service {
       throw notFound('MESSAGE_NOT_FOUND', 'That message is no longer waiting.');
     const hasNothingToDo = queue.length === 0 && isActive(conversation) && !conversation.jobId;
     conversations.update(id, { queue, ...(hasNothingToDo ? { status: 'stopped' } : {}) });
+  }
+
+  /** A task at rest may be in the middle of a rewind or a merge request, which must end before it wakes. */
+  async #whenUndisturbed<Value>(id: string, change: () => Value): Promise<Value> {
+    const { kind, jobId } = this.services.conversations.get(id);
+    const transact = () => this.store.transaction(change);
+    return kind === 'task' && !jobId ? this.services.workspaces.exclusively(id, async () => transact()) : transact();
   }
 
   /** A task that has never run has its own prompt to send first. */

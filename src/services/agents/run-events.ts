@@ -57,7 +57,7 @@ export class RunEvent {
     const { provider, executor } = this.#record.run;
     const { outcome, reason, requested, fallback } = decision;
     const key = warning && JSON.stringify([provider, executor, outcome, reason, requested, fallback]);
-    const isRepeat = key === modelWarningKey && this.#effectiveBefore() === decision.effective;
+    const isRepeat = warning && key === modelWarningKey && this.#effectiveBefore() === decision.effective;
     this.#patchRun({ model: decision });
     conversations.emit(id, { type: 'model', decision }, this.#scope, this.#at);
     if (!warning) conversations.withdraw(id, 'model_selection');
@@ -88,7 +88,7 @@ export class RunEvent {
     });
     if (role === 'helper' || !differs) return;
     const expected = decision?.effective ?? reportedModels[0] ?? 'another model';
-    const message = `${provider} on the ${executor} executor says that ${model} answered, where ${expected} was set. To stop a run when this happens, use --exact-model.`;
+    const message = `On the ${executor} executor, ${provider} says that ${model} answered, where ${expected} was set. To stop a run when this happens, use --exact-model.`;
     this.#services.conversations.warn(
       this.#conversation.id,
       { kind: 'model_changed', message, decision, executor },

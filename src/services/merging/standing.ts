@@ -110,8 +110,9 @@ export class Standing extends Service {
       if (task.snapshot && task.examinedTip !== (await branchTip(projects.git(task.projectId), task.baseBranch))) {
         conversations.update(id, { ...(await this.examine(task, task.snapshot)), updatedAt: task.updatedAt });
         // Done is about the files as they are now, and the user may have gone on editing.
-        task = conversations.task(id).foundOnBase && !atFiles ? await workspaces.save(id) : conversations.task(id);
+        if (conversations.task(id).foundOnBase && !atFiles) await workspaces.save(id);
       }
+      task = conversations.task(id);
       if (task.foundOnBase && isAtRest(task) && !isActive(task)) this.markLandedOutside(task);
     });
   }
