@@ -9,6 +9,7 @@ import { Runs } from './agents/runs.ts';
 import { Chats } from './chats.ts';
 import { Checks } from './checks/checks.ts';
 import { Environments } from './environments.ts';
+import { Imports } from './imports/imports.ts';
 import { Executors } from './jobs/executors.ts';
 import { Jobs } from './jobs/jobs.ts';
 import { Workers } from './jobs/workers.ts';
@@ -72,6 +73,7 @@ export class Services extends Foundation {
   readonly scheduler: Scheduler = new Scheduler(this);
   readonly agents: AgentService = new AgentService(this);
   readonly tasks: Tasks = new Tasks(this);
+  readonly imports: Imports = new Imports(this);
   readonly chats: Chats = new Chats(this);
   readonly standing: Standing = new Standing(this);
   readonly diffs: TaskDiffs = new TaskDiffs(this);

@@ -84,6 +84,8 @@ type SharedWithTask = Pick<
 export interface TaskRecord extends ConversationState, SharedWithTask {
   kind: 'task';
   promptStart: string;
+  /** It was imported as done, so its prompt is never sent. */
+  finishedElsewhere?: boolean;
   /** The branch was the user's before the task, so it is never deleted. */
   borrowedBranch?: boolean;
   /** Where its worktree is, or will be made again. */

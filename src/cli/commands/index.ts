@@ -3,6 +3,7 @@ import { chatCommand } from './chat/index.ts';
 import { cleanCommand } from './clean.ts';
 import { completionsCommand } from './completions.ts';
 import { doctorCommand } from './doctor.ts';
+import { importCommands } from './import.ts';
 import { modelsCommand } from './models.ts';
 import { openCommand } from './open.ts';
 import { profileCommand } from './profile.ts';
@@ -17,6 +18,7 @@ import { taskCommand } from './task/index.ts';
 /** Every command, under its heading in the help. Completions are made from the same tree. */
 export const commandGroups: Record<string, ((program: Command) => void)[]> = {
   'Work:': [openCommand, runCommand, taskCommand, chatCommand, cleanCommand],
+  'Plans:': [importCommands],
   'Agents:': [doctorCommand, modelsCommand, providerCommand, profileCommand],
   'Setup:': [projectCommand, settingsCommand, serveCommand, shutdownCommand, completionsCommand],
 };

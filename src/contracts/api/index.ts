@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { chatRoutes, conversationRoutes } from './conversations.ts';
+import { importRoutes } from './imports.ts';
 import { mergingRoutes } from './merging.ts';
 import { projectRoutes } from './projects.ts';
 import { profileRoutes, providerRoutes } from './providers.ts';
@@ -12,6 +13,7 @@ export const routes = {
   ...systemRoutes,
   ...projectRoutes,
   ...taskRoutes,
+  ...importRoutes,
   ...mergingRoutes,
   ...reviewRoutes,
   ...conversationRoutes,

@@ -3,6 +3,7 @@ import type { Services } from '../../services/services.ts';
 import type { Auth } from '../auth.ts';
 import type { Handlers } from '../handlers.ts';
 import { chatHandlers, conversationHandlers } from './conversations.ts';
+import { importHandlers } from './imports.ts';
 import { mergingHandlers } from './merging.ts';
 import { projectHandlers } from './projects.ts';
 import { profileHandlers, providerHandlers } from './providers.ts';
@@ -15,6 +16,7 @@ export function allHandlers(services: Services, auth: Auth, shutDown: () => void
     ...systemHandlers(services, auth, shutDown),
     ...projectHandlers(services),
     ...taskHandlers(services),
+    ...importHandlers(services),
     ...mergingHandlers(services),
     ...reviewHandlers(services),
     ...conversationHandlers(services),

@@ -134,7 +134,13 @@ export class AgentService extends Service {
   /** A task that has never run has its own prompt to send first. */
   #waitingTurns(conversation: ConversationRecord): Turn[] {
     const { id, queue, lastRunId } = conversation;
-    if (conversation.kind === 'chat' || lastRunId || queue.some((turn) => turn.id === id)) return queue;
+    if (
+      conversation.kind === 'chat' ||
+      conversation.finishedElsewhere ||
+      lastRunId ||
+      queue.some((turn) => turn.id === id)
+    )
+      return queue;
     return [{ id, from: 'user', purpose: 'opening', images: conversation.images }, ...queue];
   }
 

@@ -1,0 +1,19 @@
+import { tooLarge } from './failure.ts';
+
+export const IMPORT_LIMITS = { files: 10_000, bytes: 50 * 1024 * 1024, tasks: 10_000 } as const;
+
+/** Whether a file that was found in a folder is worth sending. */
+export function mayHoldTasks(fileName: string): boolean {
+  return /^[^.].*\.(md|markdown|mdx|csv|tsv|json)$/i.test(fileName);
+}
+
+export function isSkippedFolder(name: string): boolean {
+  return name === 'node_modules' || (name.startsWith('.') && name !== '.automaker');
+}
+
+export function refuseOversizedImport(files: number, bytes: number): void {
+  const problem =
+    (files > IMPORT_LIMITS.files && `${IMPORT_LIMITS.files.toLocaleString('en')} files`) ||
+    (bytes > IMPORT_LIMITS.bytes && `${IMPORT_LIMITS.bytes / 1024 / 1024} MB`);
+  if (problem) throw tooLarge('IMPORT_TOO_LARGE', `An import takes at most ${problem}.`, 'Import it in parts.');
+}

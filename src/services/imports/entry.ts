@@ -1,0 +1,161 @@
+import { LIMITS } from '../../contracts/limits.ts';
+import { AgentChoice } from '../../contracts/models.ts';
+import { isRecord } from '../../platform/lines.ts';
+import { shorten } from '../../platform/text.ts';
+import { oneLine, titleFrom } from '../agents/messages.ts';
+import { addTo, type Item, type Place, quoted, type Report } from './item.ts';
+import { type FieldName, fieldNamed, flagOf, isBlank, priorityNamed, stateOf } from './vocabulary.ts';
+
+const MOST_PRIORITY = 1_000_000;
+const MOST_LABELS = 30;
+const LABEL_LENGTH = 60;
+const ID_LENGTH = 200;
+
+export interface Field {
+  name: string;
+  value: unknown;
+  line?: number;
+}
+
+/** One row, object, checkbox or task file: named values that are still to be understood. */
+export interface Entry extends Place, Pick<Item, 'scope' | 'plan'> {
+  fields: Field[];
+  aliases?: string[];
+  /** Who wrote it, where that decides what a value means. */
+  dialect?: 'signalbox' | 'automaker';
+}
+
+interface Value extends Place {
+  text: string;
+  rank: number;
+  /** It came as one member of a list, so a comma in it separates nothing. */
+  whole: boolean;
+}
+
+type Values = (field: FieldName) => Value[];
+
+export function toItem(entry: Entry, report: Report): Item | undefined {
+  const all = valuesOf(entry);
+  const first = (field: FieldName) => all(field)[0]?.text.trim();
+  const heading = oneLine(first('title') ?? '');
+  const prompt = all('prompt')[0]?.text ?? promptFrom(heading, all);
+  if (!prompt.trim()) return void report.problem(entry, 'This task has no title and no description.');
+  if (Buffer.byteLength(prompt) > LIMITS.promptBytes)
+    return void report.problem(entry, 'This task is larger than the limit of 1 MB.');
+
+  const [id, ...otherIds] = all('id').map(({ text }) => shorten(text.trim(), ID_LENGTH));
+  const state = stateFrom(all, entry, report);
+  const references = (field: FieldName) => all(field).map(({ file, line, text }) => ({ file, line, text }));
+  return {
+    ...{ file: entry.file, line: entry.line, scope: entry.scope, plan: entry.plan, id, prompt },
+    aliases: [...otherIds, ...(entry.aliases ?? [])],
+    url: /^https?:\/\/\S+\/issues\/\d+$/.exec(first('url') ?? '')?.[0],
+    title: shorten(heading, LIMITS.titleLength) || titleFrom(prompt),
+    done: state !== 'open',
+    dependsOn: references('dependsOn'),
+    blocks: references('blocks'),
+    priority: priorityFrom(all('priority')[0], entry, report),
+    labels: labelsFrom(all('labels'), state === 'cancelled' ? ['cancelled'] : []),
+    choice: choiceFrom(all, entry, report),
+    executor: first('executor'),
+    baseBranch: first('baseBranch'),
+  };
+}
+
+function valuesOf({ file, line, fields }: Entry): Values {
+  const found = new Map<FieldName, Value[]>();
+  for (const field of fields) {
+    const known = field.value === '' ? undefined : fieldNamed(field.name);
+    if (!known) continue;
+    const whole = Array.isArray(field.value);
+    for (const member of [field.value].flat()) {
+      const text = textOf(member);
+      if (text.trim()) addTo(found, known.field, { file, line: field.line ?? line, text, rank: known.rank, whole });
+    }
+  }
+  for (const values of found.values()) values.sort((a, b) => a.rank - b.rank);
+  return (field) => found.get(field) ?? [];
+}
+
+/** Trackers give a label or a linked task as an object. */
+function textOf(value: unknown): string {
+  const plain = isRecord(value) ? (value.name ?? value.id ?? value.title) : value;
+  return plain === undefined || typeof plain === 'object' ? '' : String(plain);
+}
+
+function promptFrom(title: string, all: Values): string {
+  const texts = [...new Set(all('description').map(({ text }) => text.trim()))];
+  const criteria = all('criteria').map(({ text, whole }) => (whole ? `- ${text.trim()}` : text.trim()));
+  const repeatsTitle = texts[0]?.split('\n', 1)[0] === title;
+  return [repeatsTitle ? '' : title, ...texts, criteria.length > 0 ? `Done when:\n${criteria.join('\n')}` : '']
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function stateFrom(all: Values, { dialect }: Entry, report: Report): 'done' | 'cancelled' | 'open' {
+  const states = all('status').map(({ text }) => stateOf(text));
+  const isSet = (field: FieldName) => all(field).some(({ text }) => flagOf(text) ?? stateOf(text) === 'done');
+  if (states.includes('cancelled')) return 'cancelled';
+  const state = states.find(Boolean);
+  if (state === 'done' || isSet('finished')) return 'done';
+  if (isSet('cancelled')) return 'cancelled';
+  const [status] = all('status');
+  if (status && !state && dialect !== 'signalbox')
+    report.warn(status, `The status ${quoted(status.text)} does not count as done, so it goes to the backlog.`);
+  return 'open';
+}
+
+function priorityFrom(value: Value | undefined, { dialect }: Entry, report: Report): number {
+  if (!value || isBlank(value.text)) return 0;
+  const text = value.text.trim().replace('−', '-');
+  if (!/^[-+]?\d+([.,]0{1,2})?$/.test(text)) {
+    const named = priorityNamed(text);
+    if (named === undefined) report.warn(value, `The priority ${quoted(text)} is not known, so it is left at 0.`);
+    return named ?? 0;
+  }
+  const number = Number.parseInt(text, 10);
+  if (Math.abs(number) > MOST_PRIORITY) report.problem(value, 'A priority is between -1000000 and 1000000.');
+  // AutoMaker's run from 1, the most urgent, to 3.
+  if (dialect === 'automaker') return 2 - number;
+  if (!dialect)
+    report.warn(
+      value,
+      'Priorities that are numbers are kept, and higher starts first. If 1 is the most urgent, write P1.',
+    );
+  return number || 0;
+}
+
+function labelsFrom(values: Value[], more: string[]): string[] {
+  const labels = values
+    .flatMap(({ text, whole }) => (whole ? [text] : text.split(/[,;\n]/).filter((part) => !isBlank(part))))
+    .map((label) => shorten(oneLine(label), LABEL_LENGTH));
+  return [...new Set([...more, ...labels])].filter(Boolean).slice(0, MOST_LABELS);
+}
+
+function choiceFrom(all: Values, { dialect }: Entry, report: Report): AgentChoice {
+  const choice: Record<string, unknown> = {};
+  for (const field of Object.keys(AgentChoice.shape) as (keyof AgentChoice & FieldName)[]) {
+    const [value] = all(field);
+    if (!value || isBlank(value.text)) continue;
+    const text = value.text.trim();
+    const result = AgentChoice.shape[field].safeParse(
+      dialect === 'signalbox' ? typed(field, text) : meant(field, text),
+    );
+    if (result.success) choice[field] = result.data;
+    else report.problem(value, `${quoted(text)} can't be used as ${field}: ${result.error.issues[0]?.message}.`);
+  }
+  return choice;
+}
+
+function typed(field: keyof AgentChoice, text: string): unknown {
+  if (field === 'autoFallback' || field === 'exactModel') return flagOf(text) ?? text;
+  if (field === 'thinking' || field === 'permissions') return text.toLowerCase();
+  return field === 'maxTurns' ? Number(text) : text;
+}
+
+/** AutoMaker writes `claude-opus` for `opus`, and has two more names for levels of thinking. */
+function meant(field: keyof AgentChoice, text: string): unknown {
+  if (field === 'thinking' && /^(ultrathink|adaptive)$/i.test(text)) return /^u/i.test(text) ? 'max' : undefined;
+  const alias = field === 'model' && /^(?:claude[- ])?(haiku|sonnet|opus)$/i.exec(text)?.[1];
+  return alias ? alias.toLowerCase() : typed(field, text);
+}

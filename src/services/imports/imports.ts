@@ -1,0 +1,140 @@
+import { Failure } from '../../contracts/failure.ts';
+import { refuseOversizedImport } from '../../contracts/import-files.ts';
+import type { ImportItem, ImportRequest, ImportResult } from '../../contracts/imports.ts';
+import { branchTips } from '../../git/repository.ts';
+import { taskView } from '../agents/views.ts';
+import { Service } from '../service.ts';
+import { type Origin, originOf } from './identity.ts';
+import { type Item, Report, where } from './item.ts';
+import type { Planned } from './plan.ts';
+
+type Options = Pick<ImportRequest, 'dryRun' | 'dropUnknown'>;
+
+/** Tasks from files, and to them. The parsers are loaded on first use. */
+export class Imports extends Service {
+  readonly #origins = this.store.collection<Origin>('origin');
+
+  async fromFiles(projectId: string, { files, ...options }: ImportRequest): Promise<ImportResult> {
+    refuseOversizedImport(
+      files.length,
+      files.reduce((sum, { data }) => sum + Buffer.byteLength(data, 'base64'), 0),
+    );
+    const { readFiles } = await import('./read-files.ts');
+    const report = new Report();
+    const items = readFiles(
+      files.map(({ name, data, inFolder }) => ({ name, inFolder, bytes: Buffer.from(data, 'base64') })),
+      report,
+    );
+    report.refuseIfWrong();
+    if (items.length === 0 && files.some(({ inFolder }) => inFolder)) {
+      const suggestion = 'A task file has front matter, or a Status: or Dependencies: line under its heading.';
+      throw new Failure({ code: 'NO_TASKS_FOUND', message: 'None of these files holds a task.', suggestion }, 422);
+    }
+    return this.add(projectId, items, report, options);
+  }
+
+  async add(projectId: string, items: Item[], report: Report, options: Options): Promise<ImportResult> {
+    const { projects, tasks, conversations } = this.services;
+    const [{ planImport }, branches] = await Promise.all([import('./plan.ts'), branchTips(projects.git(projectId))]);
+    const hasBase = ({ baseBranch }: Item) => baseBranch !== undefined && branches.has(baseBranch);
+    const defaultBase = items.every(hasBase) ? '' : await tasks.defaultBase(projectId);
+
+    // Nothing is awaited from here on, so two imports of one file can't both find it new.
+    const board = { tasks: this.store.conversations.tasks({ projectId }), origins: this.#origins.list(projectId) };
+    const planned = planImport(items, board, report, options.dropUnknown);
+    const fresh = planned.filter(({ taskId }) => !taskId);
+    for (const { item } of fresh) {
+      this.#check(item, report);
+      if (item.baseBranch && item.baseBranch !== defaultBase && !hasBase(item))
+        report.warn(item, `There is no branch ${item.baseBranch} here, so the base is ${defaultBase}.`);
+    }
+    report.refuseIfWrong();
+    const actions = planned.map((node) => this.#actionFor(node));
+
+    if (!options.dryRun) {
+      this.store.transaction(() => {
+        for (const node of fresh) {
+          const { title, prompt, priority, labels, choice, executor, baseBranch = defaultBase } = node.item;
+          const base = hasBase(node.item) ? baseBranch : defaultBase;
+          node.taskId = tasks.insert({
+            projectId,
+            title,
+            prompt,
+            priority,
+            labels,
+            executor,
+            ...choice,
+            baseBranch: base,
+          });
+          this.#origins.put(node.taskId, originOf(node.item, node.taskId), projectId);
+        }
+        for (const [index, { taskId = '', item, dependsOn }] of planned.entries()) {
+          if (dependsOn.size > 0)
+            conversations.update(taskId, { dependsOn: [...dependsOn].flatMap((other) => other.taskId ?? []) });
+          if (item.done && actions[index] !== 'keep') this.#finish(taskId, item);
+        }
+      });
+    }
+    return {
+      items: planned.map((node, index) => itemView(node, actions[index] ?? 'keep')),
+      warnings: report.warnings,
+      tasks: fresh.flatMap(({ taskId }) => (taskId ? [taskView(this.store, conversations.task(taskId))] : [])),
+    };
+  }
+
+  async export(projectId: string, format: 'json' | 'csv'): Promise<string> {
+    const { exportText } = await import('./export.ts');
+    const tasks = this.store.conversations.tasks({ projectId });
+    return exportText(
+      tasks.map((task) => ({ ...task, prompt: this.store.texts.get(task.id) ?? '' })),
+      format,
+    );
+  }
+
+  /** The address of the issue that a task came from. */
+  issueOf(taskId: string): string | undefined {
+    return this.#origins.get(taskId)?.url;
+  }
+
+  /** By the address of their issues, in lower case. */
+  tasksOfIssues(projectId: string): Map<string, string> {
+    const live = this.#origins
+      .list(projectId)
+      .filter(({ url, taskId }) => url && !this.services.conversations.task(taskId).deletedAt);
+    return new Map(live.map(({ url = '', taskId }) => [url.toLowerCase(), taskId]));
+  }
+
+  /** Another profile or executor than the one that was named is never picked in its place. */
+  #check(item: Item, report: Report): void {
+    try {
+      this.services.resolver.choose({}, item.choice);
+      if (item.executor) this.services.executors.get(item.executor);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      report.problem(item, error.message);
+    }
+  }
+
+  #actionFor({ taskId, item }: Planned): ImportItem['action'] {
+    if (!taskId) return 'add';
+    return item.done && this.services.conversations.task(taskId).status === 'backlog' ? 'finish' : 'keep';
+  }
+
+  /** Its prompt is never sent as a request. If it gets a message, the agent has it as background. */
+  #finish(id: string, { file }: Item): void {
+    const { conversations } = this.services;
+    const inheritedHistory = `history:${id}`;
+    this.store.texts.put(inheritedHistory, `This task was finished earlier:\n\n${this.store.texts.get(id)}`);
+    conversations.note(id, 'imported', `It was finished elsewhere, according to ${file}.`);
+    conversations.update(id, { status: 'done', finishedElsewhere: true, inheritedHistory });
+  }
+}
+
+function itemView({ item, taskId, dependsOn }: Planned, action: ImportItem['action']): ImportItem {
+  const { title, priority, labels, choice } = item;
+  return {
+    ...{ action, taskId, source: where(item), title, priority, labels, model: choice.model },
+    status: item.done ? 'done' : 'backlog',
+    after: [...dependsOn].map((other) => other.title),
+  };
+}

@@ -1,0 +1,92 @@
+import { Failure } from '../../contracts/failure.ts';
+import type { AgentChoice } from '../../contracts/models.ts';
+import { shorten } from '../../platform/text.ts';
+
+const PROBLEMS_SHOWN = 20;
+const WARNINGS_SHOWN = 100;
+
+export interface Place {
+  file: string;
+  line?: number;
+}
+
+/** Other tasks, as a person wrote them down: one, or several in a line. */
+export interface Reference extends Place {
+  text: string;
+  /** If it names no task, that is only worth a warning. */
+  optional?: boolean;
+}
+
+/** A task as its file has it. */
+export interface Item extends Place {
+  /** Where its id means something: the file of a list, or the folder of a task file. */
+  scope: string;
+  /** Tells apart lists that come from one template. */
+  plan?: string;
+  id?: string;
+  /** Other names that a dependency may use, such as that of its file. */
+  aliases: string[];
+  /** The address of the issue that it is. */
+  url?: string;
+  title: string;
+  prompt: string;
+  done: boolean;
+  dependsOn: Reference[];
+  blocks: Reference[];
+  priority: number;
+  labels: string[];
+  choice: AgentChoice;
+  executor?: string;
+  baseBranch?: string;
+}
+
+export function where({ file, line }: Place): string {
+  return line ? `${file}:${line}` : file;
+}
+
+export function quoted(text: string): string {
+  return `"${shorten(text.trim(), 80).replace(/\s+/g, ' ')}"`;
+}
+
+/** Collects what is wrong, so that one attempt names all of it. */
+export class Report {
+  readonly #problems: string[] = [];
+  readonly #warnings = new Map<string, { first: Place; count: number }>();
+
+  problem(place: Place, message: string): void {
+    this.#problems.push(`${where(place)}: ${message}`);
+  }
+
+  include(other: Report): void {
+    for (const problem of other.#problems) this.#problems.push(problem);
+  }
+
+  /** The same words are said once, however many places they fit. */
+  warn(place: Place, message: string): void {
+    const { first = place, count = 0 } = this.#warnings.get(message) ?? {};
+    this.#warnings.set(message, { first, count: count + 1 });
+  }
+
+  get warnings(): string[] {
+    const lines = [...this.#warnings].map(
+      ([message, { first, count }]) => `${where(first)}${count > 1 ? ` and ${count - 1} more` : ''}: ${message}`,
+    );
+    return firstOf(lines, WARNINGS_SHOWN);
+  }
+
+  refuseIfWrong(code = 'IMPORT_INVALID', advice = 'Fix that, then import again.'): void {
+    if (this.#problems.length === 0) return;
+    const message = firstOf(this.#problems, PROBLEMS_SHOWN).join('\n');
+    throw new Failure({ code, message, suggestion: `Nothing was imported. ${advice}` }, 422);
+  }
+}
+
+function firstOf(lines: string[], shown: number): string[] {
+  return lines.length > shown ? [...lines.slice(0, shown), `And ${lines.length - shown} more.`] : lines;
+}
+
+export function addTo<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
+  const group = groups.get(key);
+  if (group) group.push(value);
+  else groups.set(key, [value]);
+}

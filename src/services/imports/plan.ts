@@ -1,0 +1,114 @@
+import { matchEarlier, type Origin } from './identity.ts';
+import { addTo, type Item, quoted, type Reference, type Report, where } from './item.ts';
+import { Names } from './references.ts';
+import { idKey, titleKey } from './vocabulary.ts';
+
+const MOST_DEPENDENCIES = 1000;
+
+/** An item, or a task on the board, or one that is both. */
+export interface Node {
+  title: string;
+  taskId?: string;
+  item?: Item;
+  dependsOn: Set<Node>;
+}
+export type Planned = Node & { item: Item };
+
+export interface Board {
+  tasks: { id: string; title: string }[];
+  origins: Origin[];
+}
+
+/** Decides which items are new, and what each depends on. Throws if they can't all be imported. */
+export function planImport(items: Item[], board: Board, report: Report, dropUnknown = false): Planned[] {
+  refuseRepeatedIds(items, report);
+  report.refuseIfWrong();
+  const onBoard = new Map(
+    board.tasks.map(({ id, title }): [string, Node] => [id, { title, taskId: id, dependsOn: new Set() }]),
+  );
+  const origins = board.origins.filter(({ taskId }) => onBoard.has(taskId));
+  const earlier = matchEarlier(items, origins, new Set(onBoard.keys()));
+  const names = new Names<Node>();
+
+  const planned = items.map((item) => {
+    const known = onBoard.get(earlier.get(item) ?? '');
+    if (known && titleKey(known.title) !== titleKey(item.title))
+      report.warn(item, `It is on the board already, as ${known.taskId} ${quoted(known.title)}, and is left as it is.`);
+    const node: Planned = Object.assign(known ?? { title: item.title, dependsOn: new Set<Node>() }, { item });
+    names.add(node, item, 0);
+    return node;
+  });
+  for (const origin of origins) names.add(onBoard.get(origin.taskId) as Node, origin, 1);
+  for (const [id, node] of onBoard) names.add(node, { aliases: [id], title: node.title }, 1);
+
+  const resolve = (item: Item, reference: Reference, isOptional: boolean) =>
+    names.resolve(reference.text, item.scope).flatMap(({ name, targets }) => {
+      if (targets.length === 1) return targets;
+      const options = targets.slice(0, 3).map((other) => (other.item ? where(other.item) : other.taskId));
+      const problem = `The dependency ${quoted(name)} ${targets.length > 1 ? `could be ${options.join(' or ')}` : 'is not in this import or on the board'}`;
+      if (isOptional) report.warn(reference, `${problem}, so it is left out.`);
+      else report.problem(reference, `${problem}.`);
+      return [];
+    });
+  for (const node of planned) {
+    const { item, taskId } = node;
+    for (const reference of taskId ? [] : item.dependsOn) {
+      const isOptional = dropUnknown || item.done || reference.optional === true;
+      for (const other of resolve(item, reference, isOptional)) node.dependsOn.add(other);
+    }
+    for (const reference of item.blocks) {
+      for (const other of resolve(item, reference, true)) if (!other.taskId) other.dependsOn.add(node);
+    }
+  }
+  report.refuseIfWrong(
+    'UNKNOWN_DEPENDENCY',
+    'Correct it, import that task first, or leave it out with --drop-unknown.',
+  );
+
+  for (const { item, dependsOn } of planned) {
+    if (dependsOn.size > MOST_DEPENDENCIES)
+      report.problem(item, `A task has at most ${MOST_DEPENDENCIES} dependencies.`);
+  }
+  report.refuseIfWrong();
+  refuseCycle(planned, report);
+  return planned;
+}
+
+function refuseRepeatedIds(items: Item[], report: Report): void {
+  const seen = new Map<string, Item>();
+  for (const item of items.filter(({ id }) => id)) {
+    const key = `${item.scope}\n${item.url ?? idKey(item.id ?? '')}`;
+    const first = seen.get(key);
+    if (first) report.problem(item, `The id ${quoted(item.id ?? '')} is also that of ${where(first)}.`);
+    else seen.set(key, item);
+  }
+}
+
+/** A task on the board can't wait for a new one, so a cycle has only new ones. */
+function refuseCycle(planned: Planned[], report: Report): void {
+  const waiting = new Map<Node, number>();
+  const dependents = new Map<Node, Node[]>();
+  for (const node of planned) {
+    const awaited = [...node.dependsOn].filter(({ taskId }) => !taskId);
+    waiting.set(node, awaited.length);
+    for (const other of awaited) addTo(dependents, other, node);
+  }
+  const free: Node[] = planned.filter((node) => waiting.get(node) === 0);
+  // The list grows while it is walked.
+  for (const node of free) {
+    for (const other of dependents.get(node) ?? []) {
+      waiting.set(other, (waiting.get(other) ?? 0) - 1);
+      if (waiting.get(other) === 0) free.push(other);
+    }
+  }
+  // Each that is left waits for another that is left, so following them must come round.
+  const path = new Set<Node>();
+  let node: Node | undefined = planned.find((other) => waiting.get(other));
+  for (; node && !path.has(node); node = [...node.dependsOn].find((other) => waiting.get(other))) path.add(node);
+  if (!node?.item) return;
+  const cycle = [...path].slice([...path].indexOf(node));
+  const steps = cycle.slice(0, 10).map(({ title, item }) => `${quoted(title)} (${item && where(item)})`);
+  const round = [...steps, ...(cycle.length > steps.length ? ['…'] : []), quoted(node.title)].join(' → ');
+  report.problem(node.item, `These tasks would wait for each other in a cycle: ${round}.`);
+  report.refuseIfWrong('DEPENDENCY_CYCLE', 'Drop one of the dependencies.');
+}

@@ -1,0 +1,97 @@
+import { addTo } from './item.ts';
+import { splitId } from './markdown-lines.ts';
+import { idKey, isBlank, titleKey } from './vocabulary.ts';
+
+const MOST_PARTS = 1000;
+const NAME_LENGTH = 400;
+/** A title may hold this many commas, and still be found in a list. */
+const MOST_JOINED = 6;
+
+export interface Named {
+  scope?: string;
+  id?: string;
+  aliases?: string[];
+  title: string;
+}
+
+/** Finds tasks by the names that people give them. */
+export class Names<Target> {
+  /** Those of this import come before those on the board. */
+  readonly #tiers = [new Map<string, Target[]>(), new Map<string, Target[]>()];
+
+  add(target: Target, { scope, id, aliases = [], title }: Named, tier: 0 | 1): void {
+    const number = id && /^\p{L}*(\d[\d.-]*)$/u.exec(idKey(id))?.[1];
+    const keys = [
+      ...(id ? [`id:${idKey(id)}`] : []),
+      ...aliases.map((alias) => `alias:${idKey(alias)}`),
+      `title:${titleKey(title)}`,
+      ...(number ? [`number:${number}`] : []),
+    ];
+    const index = this.#tiers[tier] as Map<string, Target[]>;
+    for (const key of new Set(keys)) {
+      addTo(index, key, target);
+      if (scope !== undefined) addTo(index, `${scope}\n${key}`, target);
+    }
+  }
+
+  /** Each name in a line such as `T1, Task 2 (the API) and Set up CI`, with the tasks that it could mean. */
+  resolve(text: string, scope: string): { name: string; targets: Target[] }[] {
+    const find = (name: string) => this.#find(name.trim(), scope);
+    const whole = find(text);
+    if (whole.length > 0) return [{ name: text, targets: whole }];
+    if (isBlank(text) || /^\W{0,5}none\b/i.test(text)) return [];
+    const parts = text.split(/([,;|\n])(?![^()]{0,200}\))/, 2 * MOST_PARTS + 1);
+    const found: { name: string; targets: Target[] }[] = [];
+    for (let start = 0; start < parts.length; ) {
+      const joined = (count: number) => parts.slice(start, start + 2 * count - 1).join('');
+      let count = Math.min(MOST_JOINED, (parts.length - start + 1) >> 1);
+      while (count > 1 && find(joined(count)).length === 0) count--;
+      const name = joined(count).trim();
+      if (!isBlank(name)) found.push(...this.#resolveOne(name, find));
+      start += 2 * count;
+    }
+    return found;
+  }
+
+  #resolveOne(name: string, find: (name: string) => Target[]): { name: string; targets: Target[] }[] {
+    for (const names of name.length > NAME_LENGTH ? [] : readingsOf(name)) {
+      const found = names.map((one) => ({ name: one, targets: find(one) }));
+      if (found.length > 0 && found.every(({ targets }) => targets.length > 0)) return found;
+    }
+    return [{ name, targets: [] }];
+  }
+
+  #find(name: string, scope: string): Target[] {
+    if (name.length > NAME_LENGTH) return [];
+    const id = idKey(name);
+    const number = /^(?:tasks?|t)?(\d[\d.-]*)$/.exec(id)?.[1];
+    const exact = [`id:${id}`, `alias:${id}`, `title:${titleKey(name)}`];
+    const loose = number ? [`number:${number}`] : [];
+    for (const key of [...[...exact, ...loose].map((near) => `${scope}\n${near}`), ...exact, ...loose]) {
+      const targets = this.#tiers.map((index) => index.get(key)).find(Boolean);
+      if (targets) return targets.length > 1 ? [...new Set(targets)] : targets;
+    }
+    return [];
+  }
+}
+
+/** The ways to read one name, the most literal first. Some make several names of it. */
+function readingsOf(name: string): string[][] {
+  const [, linkText, linkFile] = /\[([^\]]+)\]\((?:[^)]*\/)?([^)/#]+)[^)/]*\)/.exec(name) ?? [];
+  const bare = name
+    .replace(/\([^)]*\)|[[\]✅✔]/gu, '')
+    .trim()
+    .replace(/^(and|&) |\.$/gi, '');
+  const unnamed = bare.replace(/^(tasks?|issues?) /i, '');
+  const [, prefix = '', from, to] =
+    /^(\D{0,12})(\d{1,6}) ?(?:[-–]|\.\.|to|through) ?\1?(\d{1,6})$/i.exec(unnamed) ?? [];
+  const length = Math.max(0, Math.min(Number(to) - Number(from) + 1 || 0, MOST_PARTS + 1));
+  return [
+    ...[name, linkFile?.replaceAll('%20', ' '), linkText, bare, unnamed, splitId(bare).id, bare.split('/').at(-1)].map(
+      (one) => (one ? [one] : []),
+    ),
+    Array.from({ length }, (_, step) => `${prefix}${Number(from) + step}`),
+    unnamed.split(/ (?:and|&|\+) /i),
+    unnamed.split(/\s+/),
+  ];
+}

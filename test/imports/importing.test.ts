@@ -1,0 +1,84 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { writeFiles } from '../support/scratch.ts';
+import { createWorld } from '../support/world.ts';
+import { SAMPLES } from './samples.ts';
+
+let world;
+beforeAll(async () => {
+  world = await createWorld();
+});
+afterAll(() => world.close());
+
+const tasksOf = async ({ id }) => (await world.call('GET /tasks', { query: { projectId: id } })).tasks;
+const send = ({ id }, files, options = {}) =>
+  world.call('POST /projects/:id/import', {
+    params: { id },
+    body: { files: Object.entries(files).map(([name, text]) => ({ name, data: Buffer.from(text).toString('base64') })), ...options },
+  });
+
+test('the command previews a folder, imports it once, and its exports come back the same', async () => {
+  const project = await world.project();
+  writeFiles(project.path, SAMPLES.AutoMaker);
+  const cli = (...args) => world.cli(args, { cwd: project.path });
+  expect((await cli('import', '.', '--dry-run')).stdout).toMatch(/features\/b\/feature.json:1 +backlog[\s\S]*Would add 3 tasks/);
+  expect(await tasksOf(project)).toEqual([]);
+
+  const [cart, checkout, receipts] = (await cli('import', '.automaker', '--json')).json;
+  expect([cart, checkout, receipts]).toMatchObject([
+    { status: 'done', runs: [] },
+    { status: 'backlog', dependsOn: [cart.id], model: 'opus', priority: 1 },
+    { dependsOn: [cart.id, checkout.id], provider: 'cursor' },
+  ]);
+  await world.restart();
+  expect((await cli('import', '.', '--json')).json).toEqual([]);
+
+  await cli('export', 'out.csv');
+  const exports = { 'a.csv': readFileSync(join(project.path, 'out.csv')), 'a.json': (await cli('export')).stdout };
+  const essence = (tasks) =>
+    tasks.map(({ title, prompt, status, priority, labels, model, thinking, dependsOn }) => ({
+      ...{ title, prompt, status, priority, labels, model, thinking },
+      after: dependsOn.map((id) => tasks.findIndex((task) => task.id === id)),
+    }));
+  for (const [name, content] of Object.entries(exports)) {
+    expect((await send(project, { [name]: content })).tasks).toEqual([]);
+    const { tasks } = await send(await world.project(), { [name]: content });
+    expect(essence(tasks)).toEqual(essence([cart, checkout, receipts]));
+  }
+});
+
+test('one bad file keeps all of them out', async () => {
+  const project = await world.project();
+  writeFiles(project.path, { 'a.md': '- [ ] Good\n', 'b.csv': 'title,after\nB,Nowhere\n' });
+  const { code, json } = await world.cli(['import', 'a.md', 'b.csv', '--json'], { cwd: project.path });
+  expect([code, json.error.code, json.error.message]).toEqual([1, 'UNKNOWN_DEPENDENCY', expect.stringContaining('b.csv:2')]);
+  await expect(send(project, { 'c.csv': 'title,executor\nA,\nB,moon\n' })).rejects.toThrow(/c.csv:3: .*moon/);
+  expect(await tasksOf(project)).toEqual([]);
+
+  const twice = await Promise.all([1, 2].map(() => send(project, { 'b.csv': 'title,after\nB,Nowhere\n' }, { dropUnknown: true })));
+  expect(twice.flatMap(({ tasks }) => tasks)).toHaveLength(1);
+});
+
+test('a finished item never runs, lets its dependents start, and can still be asked for more', async () => {
+  const project = await world.project();
+  const list = (mark) => ({ 'TODO.md': `- [${mark}] Paint the shed\n- [ ] Hang the door (depends on: Paint the shed)\n  Model: cursor\n` });
+  const [shed, door] = (await send(project, list(' '))).tasks;
+  expect((await world.act(door.id, 'start')).status).toBe('queued');
+  expect(await send(project, list('x'))).toMatchObject({ items: [{ action: 'finish' }, { action: 'keep' }], tasks: [] });
+  expect((await world.settled(door.id)).status).toBe('review');
+
+  for (const [verb, body] of [['start'], ['retry'], ['sync'], ['resolve'], ['check'], ['revert'], ['worktree'], ['rewind', { to: '1' }]]) {
+    const refusal = await world.act(shed.id, verb, body).catch((error) => error);
+    expect([verb, refusal.status]).toEqual([verb, 409]);
+    expect(refusal.info.suggestion ?? '').not.toMatch(/task (start|revert)/);
+  }
+  for (const verb of ['merge', 'stop', 'reset']) expect((await world.act(shed.id, verb)).status).toBe('done');
+  expect((await world.call('GET /tasks/:id/diff', { params: { id: shed.id } })).files).toEqual([]);
+  await world.call('DELETE /tasks/:id', { params: { id: shed.id } });
+  expect(await world.act(shed.id, 'restore')).toMatchObject({ status: 'done', runs: [] });
+
+  await world.act(shed.id, 'send', { message: 'Add a second coat', model: 'cursor' });
+  expect(await world.settled(shed.id)).toMatchObject({ status: 'review', runs: [{ status: 'completed' }] });
+  expect(world.cursor.calls().at(-1).prompt).toMatch(/finished earlier:\s+Paint the shed[\s\S]*Add a second coat/);
+});
