@@ -15,14 +15,19 @@ const tasksOf = async ({ id }) => (await world.call('GET /tasks', { query: { pro
 const send = ({ id }, files, options = {}) =>
   world.call('POST /projects/:id/import', {
     params: { id },
-    body: { files: Object.entries(files).map(([name, text]) => ({ name, data: Buffer.from(text).toString('base64') })), ...options },
+    body: {
+      files: Object.entries(files).map(([name, text]) => ({ name, data: Buffer.from(text).toString('base64') })),
+      ...options,
+    },
   });
 
 test('the command previews a folder, imports it once, and its exports come back the same', async () => {
   const project = await world.project();
   writeFiles(project.path, SAMPLES.AutoMaker);
   const cli = (...args) => world.cli(args, { cwd: project.path });
-  expect((await cli('import', '.', '--dry-run')).stdout).toMatch(/features\/b\/feature.json:1 +backlog[\s\S]*Would add 3 tasks/);
+  expect((await cli('import', '.', '--dry-run')).stdout).toMatch(
+    /features\/b\/feature.json:1 +backlog[\s\S]*Would add 3 tasks/,
+  );
   expect(await tasksOf(project)).toEqual([]);
 
   const [cart, checkout, receipts] = (await cli('import', '.automaker', '--json')).json;
@@ -52,23 +57,43 @@ test('one bad file keeps all of them out', async () => {
   const project = await world.project();
   writeFiles(project.path, { 'a.md': '- [ ] Good\n', 'b.csv': 'title,after\nB,Nowhere\n' });
   const { code, json } = await world.cli(['import', 'a.md', 'b.csv', '--json'], { cwd: project.path });
-  expect([code, json.error.code, json.error.message]).toEqual([1, 'UNKNOWN_DEPENDENCY', expect.stringContaining('b.csv:2')]);
+  expect([code, json.error.code, json.error.message]).toEqual([
+    1,
+    'UNKNOWN_DEPENDENCY',
+    expect.stringContaining('b.csv:2'),
+  ]);
   await expect(send(project, { 'c.csv': 'title,executor\nA,\nB,moon\n' })).rejects.toThrow(/c.csv:3: .*moon/);
   expect(await tasksOf(project)).toEqual([]);
 
-  const twice = await Promise.all([1, 2].map(() => send(project, { 'b.csv': 'title,after\nB,Nowhere\n' }, { dropUnknown: true })));
+  const twice = await Promise.all(
+    [1, 2].map(() => send(project, { 'b.csv': 'title,after\nB,Nowhere\n' }, { dropUnknown: true })),
+  );
   expect(twice.flatMap(({ tasks }) => tasks)).toHaveLength(1);
 });
 
 test('a finished item never runs, lets its dependents start, and can still be asked for more', async () => {
   const project = await world.project();
-  const list = (mark) => ({ 'TODO.md': `- [${mark}] Paint the shed\n- [ ] Hang the door (depends on: Paint the shed)\n  Model: cursor\n` });
+  const list = (mark) => ({
+    'TODO.md': `- [${mark}] Paint the shed\n- [ ] Hang the door (depends on: Paint the shed)\n  Model: cursor\n`,
+  });
   const [shed, door] = (await send(project, list(' '))).tasks;
   expect((await world.act(door.id, 'start')).status).toBe('queued');
-  expect(await send(project, list('x'))).toMatchObject({ items: [{ action: 'finish' }, { action: 'keep' }], tasks: [] });
+  expect(await send(project, list('x'))).toMatchObject({
+    items: [{ action: 'finish' }, { action: 'keep' }],
+    tasks: [],
+  });
   expect((await world.settled(door.id)).status).toBe('review');
 
-  for (const [verb, body] of [['start'], ['retry'], ['sync'], ['resolve'], ['check'], ['revert'], ['worktree'], ['rewind', { to: '1' }]]) {
+  for (const [verb, body] of [
+    ['start'],
+    ['retry'],
+    ['sync'],
+    ['resolve'],
+    ['check'],
+    ['revert'],
+    ['worktree'],
+    ['rewind', { to: '1' }],
+  ]) {
     const refusal = await world.act(shed.id, verb, body).catch((error) => error);
     expect([verb, refusal.status]).toEqual([verb, 409]);
     expect(refusal.info.suggestion ?? '').not.toMatch(/task (start|revert)/);

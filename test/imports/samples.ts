@@ -18,9 +18,12 @@ export const SAMPLES = {
     'docs/doc-1 - Style.md': '---\nid: doc-1\ntitle: Style\n---\n',
   },
   'bold lines': {
-    'plan/01-cart.md': '# Task 1: Build the cart\n\n**Status:** ✅ Complete (March)\n**Dependencies:** None (start here)\n\nKeep it in a cookie.\n',
-    'plan/02-checkout.md': '# Task 02 — Add checkout, with café cards\n\n- **Status**: not done\n- **Dependencies**: [the cart](./01-cart.md)\n',
-    'plan/03-receipts.md': '# Send receipts\n\n**Priority:** P3 | **Status:** Pending\n**Dependencies:** Tasks 001-002 (cart, checkout)\n\n```\n**Status:** done\n```\n',
+    'plan/01-cart.md':
+      '# Task 1: Build the cart\n\n**Status:** ✅ Complete (March)\n**Dependencies:** None (start here)\n\nKeep it in a cookie.\n',
+    'plan/02-checkout.md':
+      '# Task 02 — Add checkout, with café cards\n\n- **Status**: not done\n- **Dependencies**: [the cart](./01-cart.md)\n',
+    'plan/03-receipts.md':
+      '# Send receipts\n\n**Priority:** P3 | **Status:** Pending\n**Dependencies:** Tasks 001-002 (cart, checkout)\n\n```\n**Status:** done\n```\n',
     'plan/progress.md': '- [x] Build the cart\n- [ ] Send receipts\n',
   },
   sections: {
@@ -61,7 +64,12 @@ export const SAMPLES = {
     ),
   },
   AutoMaker: {
-    '.automaker/features/a/feature.json': feature({ id: 'a', description: 'Build the cart', status: 'verified', priority: 3 }),
+    '.automaker/features/a/feature.json': feature({
+      id: 'a',
+      description: 'Build the cart',
+      status: 'verified',
+      priority: 3,
+    }),
     '.automaker/features/a/agent-output.md': '**Status:** done\n- [ ] Something\n',
     '.automaker/features/b/feature.json': feature({
       ...{ id: 'b', title: 'Add checkout, with café cards', description: 'Cards only.', status: 'backlog' },

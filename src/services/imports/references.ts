@@ -80,15 +80,19 @@ function readingsOf(name: string): string[][] {
   const [, linkText, linkFile] = /\[([^\]]+)\]\((?:[^)]*\/)?([^)/#]+)[^)/]*\)/.exec(name) ?? [];
   const bare = name
     .replace(/\([^)]*\)|[[\]✅✔]/gu, '')
+    .replace(/\s+/g, ' ')
     .trim()
     .replace(/^(and|&) |\.$/gi, '');
+  // `Task 1: the cart` names one task, and `T1 and T2` does not.
+  const { id, title } = splitId(bare);
+  const onlyId = /(^|\b(and|to|through) |[&+] )(\S*\d|task )/i.test(title) ? undefined : id;
   const unnamed = bare.replace(/^(tasks?|issues?) /i, '');
   const [, prefix = '', from, to] =
     /^(\D{0,12})(\d{1,6}) ?(?:[-–]|\.\.|to|through) ?\1?(\d{1,6})$/i.exec(unnamed) ?? [];
   const length = Math.max(0, Math.min(Number(to) - Number(from) + 1 || 0, MOST_PARTS + 1));
   return [
-    ...[name, linkFile?.replaceAll('%20', ' '), linkText, bare, unnamed, splitId(bare).id, bare.split('/').at(-1)].map(
-      (one) => (one ? [one] : []),
+    ...[name, linkFile?.replaceAll('%20', ' '), linkText, bare, unnamed, onlyId, bare.split('/').at(-1)].map((one) =>
+      one ? [one] : [],
     ),
     Array.from({ length }, (_, step) => `${prefix}${Number(from) + step}`),
     unnamed.split(/ (?:and|&|\+) /i),

@@ -14,6 +14,7 @@ export class Restoring extends Service {
     const { conversations, workspaces, workers } = this.services;
     return workspaces.exclusively(id, async (found) => {
       if (atRest(found, 'rewound').status === 'done') {
+        if (!found.landed) throw refusal('TASK_DONE', `${id} was finished elsewhere, and has no runs here.`);
         throw refusal('TASK_DONE', `${id} has landed.`, `Take it off the base with \`signalbox task revert ${id}\`.`);
       }
       const { state, runId, id: snapshotId } = this.#target(id, to);

@@ -164,7 +164,9 @@ export class Workspaces extends Service {
     return this.#snapshots.list(id);
   }
 
-  #workspace({ id, projectId, workspacePath, branch }: TaskRecord): Workspace {
+  #workspace({ id, projectId, workspacePath, branch, status }: TaskRecord): Workspace {
+    if (!workspacePath && status === 'done')
+      throw refusal('TASK_DONE', `${id} was finished elsewhere, and has no worktree here.`);
     if (!workspacePath)
       throw refusal('TASK_NOT_STARTED', `${id} has no worktree yet.`, `Start it with \`signalbox task start ${id}\`.`);
     return { id, repository: this.services.projects.get(projectId).path, path: workspacePath, branch };
