@@ -60,6 +60,14 @@ export const TASK_FIELDS = [
   field('--after <id>', 'wait for this task to land; repeatable', { name: 'dependsOn', parse: repeated, unset: [] }),
   field('--priority <n>', 'higher starts first', { parse: integer }),
   field('--label <label>', 'a label; repeatable', { name: 'labels', parse: repeated, unset: [] }),
+  field('--plan', 'plan read-only first, and build once you approve'),
+  field('--workflow <name>', 'take it through the steps of a workflow', { unset: null }),
+];
+
+/** The options of `run` and `task add`. */
+export const NEW_TASK_FIELDS = [
+  ...TASK_FIELDS,
+  field('--race <profiles>', 'make an attempt with each of these, comma-separated', { parse: commaList }),
 ];
 
 export function addFields(command: Command, fields: Field[]): Command {

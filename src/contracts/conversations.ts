@@ -29,6 +29,8 @@ export const Run = z
     executor: z.string(),
     profile: z.string().optional(),
     thinking: ThinkingLevel.optional(),
+    /** The name of the workflow's step that it belongs to. */
+    step: z.string().optional(),
     status: RunStatus,
     model: ModelDecision.optional(),
     /** What the agent said answered, helpers included. Empty when it said nothing. */

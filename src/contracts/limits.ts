@@ -13,6 +13,10 @@ export const LIMITS = {
   /** Longer content is cut in brief events, and read whole on request. */
   briefLength: 8 * KIB,
   handOverLength: 48 * KIB,
+  /** Of a project's context files together. */
+  contextLength: 200_000,
+  proposedTasks: 100,
+  raceAttempts: 8,
   taskTurns: 250,
   chatTurns: 100,
 } as const;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { MergeStrategy } from './merging.ts';
-import { clearable } from './values.ts';
+import { clearable, Name } from './values.ts';
+import { WorkflowDefinition } from './workflows.ts';
 
 const command = z.string().max(100_000);
 
@@ -15,6 +16,20 @@ export const ProjectSettings = z.object({
   mergeStrategy: MergeStrategy.optional(),
   /** Candidates that are tested side by side, each stacked on the one before. */
   mergeConcurrency: z.int().min(1).max(32).optional(),
+  /** These two go with every run of the project's tasks and chats. */
+  instructions: z.string().max(100_000).optional(),
+  contextFiles: z
+    .array(
+      z
+        .string()
+        .min(1)
+        .max(1024)
+        .regex(/^\P{Cc}*$/u),
+    )
+    .max(50)
+    .optional(),
+  /** A stored one replaces only the file's of the same name. */
+  workflows: z.record(Name, WorkflowDefinition).optional(),
 });
 export type ProjectSettings = z.infer<typeof ProjectSettings>;
 

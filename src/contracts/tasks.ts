@@ -4,6 +4,7 @@ import { LIMITS } from './limits.ts';
 import { CheckResult, Landing, MergeProgress, ReviewFlag } from './merging.ts';
 import { AgentChoice } from './models.ts';
 import { Argument, clearable, Environment, Name } from './values.ts';
+import { Race, WorkflowProgress } from './workflows.ts';
 
 export const TaskStatus = z.enum([
   'backlog',
@@ -54,6 +55,8 @@ export const Task = z
     landed: Landing.optional(),
     /** The commit that took its changes off the base again. */
     reverted: Landing.optional(),
+    workflow: WorkflowProgress.optional(),
+    race: Race.optional(),
     deletedAt: z.string().optional(),
   })
   .meta({ id: 'Task' });
@@ -68,6 +71,8 @@ const taskFields = {
   dependsOn: z.array(z.string()).max(1000).optional(),
   priority: z.int().min(-1_000_000).max(1_000_000).optional(),
   labels: z.array(z.string().trim().min(1).max(60)).max(30).optional(),
+  /** Short for the workflow `plan`. */
+  plan: z.boolean().optional(),
 };
 
 export const NewTask = z.strictObject({
@@ -76,6 +81,9 @@ export const NewTask = z.strictObject({
   images: Images.optional(),
   ...taskFields,
   ...AgentChoice.shape,
+  workflow: Name.optional(),
+  /** Adds an attempt for each of these profiles, or `PROVIDER:ID` strings. The answer is the first. */
+  race: z.array(Argument).min(2, 'a race needs at least two attempts').max(LIMITS.raceAttempts).optional(),
   env: Environment.optional(),
 });
 export type NewTask = z.infer<typeof NewTask>;
@@ -84,6 +92,7 @@ export const TaskChange = z.strictObject({
   prompt: z.string().optional(),
   ...taskFields,
   ...clearable(AgentChoice.shape),
+  workflow: Name.nullish(),
 });
 export type TaskChange = z.infer<typeof TaskChange>;
 

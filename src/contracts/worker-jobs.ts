@@ -95,6 +95,10 @@ export interface RunJob {
   resume?: SessionHandle;
   /** The conversation so far, for a session that does not have it. */
   handOver?: string;
+  /** A resumed session was told other instructions than those in `options`. */
+  instructionsChanged?: boolean;
+  /** It has a session of its own, and leaves the conversation's alone. */
+  aside?: boolean;
   prompt: string;
   images: Image[];
   silenceWarningMs: number;

@@ -19,15 +19,22 @@ import { MergeRequests } from './merging/merge-requests.ts';
 import { Standing } from './merging/standing.ts';
 import { Syncing } from './merging/syncing.ts';
 import { Profiles } from './profiles.ts';
+import { ProjectContext } from './projects/project-context.ts';
 import { Projects } from './projects/projects.ts';
 import { ProviderProbes } from './providers/provider-probes.ts';
 import { Providers } from './providers/providers.ts';
+import { Races } from './races/races.ts';
 import { Comments } from './review/comments.ts';
 import { ViewedFiles } from './review/viewed-files.ts';
 import { Scheduler } from './scheduling/scheduler.ts';
 import { SettingsService } from './settings.ts';
 import { Progress } from './tasks/progress.ts';
 import { Tasks } from './tasks/tasks.ts';
+import { BreakDowns } from './workflows/break-downs.ts';
+import { WorkflowCatalog } from './workflows/catalog.ts';
+import { Gates, isAtGate } from './workflows/gates.ts';
+import { StepRuns } from './workflows/step-runs.ts';
+import { Workflows } from './workflows/workflows.ts';
 import { WorktreeCleanUp } from './workspaces/clean-up.ts';
 import { Restoring } from './workspaces/restoring.ts';
 import { TaskDiffs } from './workspaces/task-diffs.ts';
@@ -75,6 +82,13 @@ export class Services extends Foundation {
   readonly tasks: Tasks = new Tasks(this);
   readonly imports: Imports = new Imports(this);
   readonly chats: Chats = new Chats(this);
+  readonly projectContext: ProjectContext = new ProjectContext(this);
+  readonly workflowCatalog: WorkflowCatalog = new WorkflowCatalog(this);
+  readonly workflows: Workflows = new Workflows(this);
+  readonly stepRuns: StepRuns = new StepRuns(this);
+  readonly gates: Gates = new Gates(this);
+  readonly breakDowns: BreakDowns = new BreakDowns(this);
+  readonly races: Races = new Races(this);
   readonly standing: Standing = new Standing(this);
   readonly diffs: TaskDiffs = new TaskDiffs(this);
   readonly comments: Comments = new Comments(this);
@@ -91,13 +105,15 @@ export class Services extends Foundation {
     await within(RECOVERY_WAIT_MS, this.jobs.recover());
     this.standing.resume();
     this.mergeQueue.resume();
+    this.races.resume();
     this.background('Cleaning up', this.cleanUp.resume());
     this.scheduler.wake();
   }
 
   /** Before a shutdown: how many conversations were stopped, and how many go on. */
   async windDown(stopRuns: boolean): Promise<{ stopped: number; stillRunning: number }> {
-    const atWork = () => this.store.conversations.withStatus('running', 'waiting', 'merging');
+    const atWork = () =>
+      this.store.conversations.withStatus('running', 'waiting', 'merging').filter((one) => !isAtGate(one));
     // The queued ones first, or each stop would make room for one of them.
     const stopping = stopRuns ? [...this.store.conversations.withStatus('queued'), ...atWork()] : [];
     await Promise.allSettled(stopping.map(({ id, kind }) => (kind === 'task' ? this.tasks : this.agents).stop(id)));

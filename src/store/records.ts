@@ -5,12 +5,15 @@ import type { AgentChoice } from '../contracts/models.ts';
 import type { Project } from '../contracts/projects.ts';
 import type { Task } from '../contracts/tasks.ts';
 import type { Job, JobResult, SessionHandle, SnapshotCommit } from '../contracts/worker-jobs.ts';
+import type { WorkflowStep } from '../contracts/workflows.ts';
 
 /** A message for the agent. Its text is stored under its id. */
 export interface Turn {
   id: string;
   from: 'user' | 'signalbox';
-  purpose: 'opening' | 'message' | 'retry' | 'repair' | 'resolve';
+  purpose: 'opening' | 'message' | 'retry' | 'repair' | 'resolve' | 'step';
+  /** The step of a workflow that it is for. Without one, it goes to the step whose work is at hand. */
+  step?: number;
   images?: ImageRef[];
   /** Runs on this, not on the conversation's choice. */
   choice?: AgentChoice;
@@ -78,6 +81,7 @@ type SharedWithTask = Pick<
   | 'conflicts'
   | 'flags'
   | 'reverted'
+  | 'race'
 >;
 
 /** Its prompt is the text stored under its id. */
@@ -103,9 +107,38 @@ export interface TaskRecord extends ConversationState, SharedWithTask {
   repairs?: number;
   /** Files that were handed to the agent with conflict markers. */
   resolving?: string[];
+  workflow?: WorkflowState;
   merge?: MergeEntry;
   /** `onto` is the base just before, when the queue landed it. */
   landed?: Landing & { onto?: string; snapshot?: string };
+}
+
+export type StoredStep = WorkflowStep & { promptId?: string; sentBack?: number };
+
+/** A task's own copy of a workflow, and its place in it. The ids are those of texts. */
+export interface WorkflowState {
+  name: string;
+  steps: StoredStep[];
+  at: number;
+  /** `due`: the step's agent has yet to finish. `ran`: it has, with this `outcome`. `gate`: a person is asked. */
+  stage: 'due' | 'ran' | 'gate' | 'ended';
+  outcome?: 'done' | 'changes' | 'unreadable';
+  /** What made the answer unreadable. */
+  problem?: string;
+  askedAgain?: boolean;
+  planId?: string;
+  verdictId?: string;
+  proposalId?: string;
+  /** A person changed the plan or the proposal since the agent gave it. */
+  edited?: boolean;
+  created?: string[];
+  /** The last run that it has taken in. */
+  runNumber?: number;
+}
+
+export interface RunStep extends Pick<WorkflowStep, 'name' | 'kind'> {
+  /** The step is read-only and its provider can't be held to that, so its changes are undone. */
+  undone?: boolean;
 }
 
 export type ConversationRecord = ChatRecord | TaskRecord;
@@ -153,13 +186,20 @@ export interface RunRecord {
   endSeq?: number;
   /** The commit with the files that it started from. */
   before?: string;
+  /** The same, once the agent is about to start. `pristine`: a new worktree, with just that commit's files. */
+  found?: SnapshotCommit | 'pristine';
+  step?: RunStep;
+  /** A hash of the instructions that it was given. */
+  instructions?: string;
   after?: SnapshotCommit;
   baseCommit?: string;
 }
 
 export interface SnapshotRecord extends Snapshot {
   /** All that a rewind to it puts back. */
-  state: Pick<TaskRecord, 'baseCommit' | 'tipRunId' | 'checkResult' | 'resolving'> & { snapshot: SnapshotCommit };
+  state: Pick<TaskRecord, 'baseCommit' | 'tipRunId' | 'checkResult' | 'resolving' | 'workflow'> & {
+    snapshot: SnapshotCommit;
+  };
 }
 
 export interface JobRecord {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { breakdownCommand } from './breakdown.ts';
 import { chatCommand } from './chat/index.ts';
 import { cleanCommand } from './clean.ts';
 import { completionsCommand } from './completions.ts';
@@ -14,11 +15,12 @@ import { serveCommand } from './serve.ts';
 import { settingsCommand } from './settings.ts';
 import { shutdownCommand } from './shutdown.ts';
 import { taskCommand } from './task/index.ts';
+import { workflowCommand } from './workflow.ts';
 
 /** Every command, under its heading in the help. Completions are made from the same tree. */
 export const commandGroups: Record<string, ((program: Command) => void)[]> = {
   'Work:': [openCommand, runCommand, taskCommand, chatCommand, cleanCommand],
-  'Plans:': [importCommands],
+  'Plans:': [breakdownCommand, importCommands],
   'Agents:': [doctorCommand, modelsCommand, providerCommand, profileCommand],
-  'Setup:': [projectCommand, settingsCommand, serveCommand, shutdownCommand, completionsCommand],
+  'Setup:': [projectCommand, workflowCommand, settingsCommand, serveCommand, shutdownCommand, completionsCommand],
 };

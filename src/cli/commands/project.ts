@@ -71,7 +71,9 @@ async function show(context: Context, project: Project): Promise<void> {
   const config = await context.call('GET /projects/:id/config', { params: { id: project.id } });
   const rows = (Object.keys(await loadShape()) as (keyof ProjectSettings)[]).map((key) => {
     const source = project.settings[key] !== undefined ? 'stored' : config.file[key] !== undefined && 'signalbox.yaml';
-    return [key, source || 'default', describeValue(config.effective[key])];
+    const value =
+      key === 'workflows' && config.effective[key] ? Object.keys(config.effective[key]) : config.effective[key];
+    return [key, source || 'default', oneLine(describeValue(value), 200)];
   });
   context.print({ ...project, config }, () =>
     [

@@ -3,8 +3,9 @@ import { Failure } from '../../contracts/failure.ts';
 import type { Task } from '../../contracts/tasks.ts';
 import { type Context, handle } from '../context.ts';
 import { catchInterrupt } from '../exit.ts';
-import { addFields, type FieldOptions, TASK_FIELDS } from '../fields.ts';
+import { addFields, type FieldOptions, NEW_TASK_FIELDS } from '../fields.ts';
 import { head } from '../follow/follow.ts';
+import { awaitRace } from '../follow/follow-race.ts';
 import { awaitOutcome, hasSettled } from '../follow/follow-task.ts';
 import { examples } from '../help.ts';
 import { stdout } from '../terminal/output.ts';
@@ -13,7 +14,7 @@ import { Transcript } from '../views/transcript.ts';
 import { addTask } from './task/create.ts';
 
 export function runCommand(program: Command): void {
-  addFields(program.command('run'), TASK_FIELDS)
+  addFields(program.command('run'), NEW_TASK_FIELDS)
     .summary('add a task, start it and follow it')
     .description('Add a task, start it in its own worktree, and follow it until it settles. Ctrl-C stops it.')
     .argument('<prompt>', 'what to do; - reads it from standard input')
@@ -35,6 +36,7 @@ async function run(context: Context, options: FieldOptions, prompt: string): Pro
   const params = { id: added.id };
   const after = await head(context);
   if (!context.json) stdout.line(`${stdout.colors.bold(added.id)}  ${oneLine(added.title)}`);
+  if (added.race) return awaitRace(context, await start(context, added), signal);
   await awaitOutcome(context, await start(context, added), {
     after,
     signal,

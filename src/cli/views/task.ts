@@ -3,6 +3,7 @@ import { facts, stdout, table } from '../terminal/output.ts';
 import { ago, clean, count, duration, indent, oneLine } from '../terminal/text.ts';
 import { describeCost, describeModel, describeRequest, describeWarning } from './conversation.ts';
 import { describeError } from './error.ts';
+import { describeGate, describeRace, describeSteps } from './workflow.ts';
 
 const { bold, cyan, dim, green, red, yellow } = stdout.colors;
 
@@ -18,7 +19,7 @@ const STATUS_COLORS: Record<Task['status'], (text: string) => string> = {
   stopped: yellow,
 };
 
-function describeStatus({ status, waitingFor, deletedAt }: Task): string {
+export function describeStatus({ status, waitingFor, deletedAt }: Task): string {
   if (deletedAt) return dim('deleted');
   return STATUS_COLORS[status](status === 'waiting' && waitingFor ? `waiting for ${waitingFor}` : status);
 }
@@ -27,7 +28,7 @@ function headline(task: Task): string {
   return `${bold(task.id)}  ${describeStatus(task)}  ${oneLine(task.title)}`;
 }
 
-function describeChanges({ diff }: Task): string | undefined {
+export function describeChanges({ diff }: Task): string | undefined {
   if (!diff) return undefined;
   if (diff.files === 0) return 'no files changed';
   return `${count(diff.files, 'file')} changed, ${green(`+${diff.additions}`)} ${red(`-${diff.deletions}`)}`;
@@ -41,9 +42,16 @@ function describeCheck({ check, checkResult }: Task): string {
 
 function nextCommands(task: Task): string[] {
   const { id } = task;
+  if (task.workflow?.created) return ['list --status backlog'];
   if (task.deletedAt) return [`restore ${id}`];
   if (task.request?.kind === 'question') return [`answer ${id} TEXT`];
-  if (task.request || task.waitingFor === 'approval') return [`approve ${id}`, `deny ${id}`];
+  if (task.request) return [`approve ${id}`, `deny ${id}`];
+  if (task.waitingFor === 'approval') {
+    const kind = task.workflow?.steps[task.workflow.step]?.kind;
+    const look = kind === 'plan' || kind === 'breakdown' ? `plan ${id} --edit` : `diff ${id}`;
+    return [look, `approve ${id}`, `deny ${id} REASON`];
+  }
+  if (task.race && !task.race.picked && task.status === 'review') return [`race ${id}`, 'pick ID'];
   switch (task.status) {
     case 'backlog':
       return [`start ${id}`];
@@ -73,6 +81,8 @@ function outcomeFacts(task: Task) {
   const run = task.runs.at(-1);
   return {
     Held: task.holdReason && oneLine(task.holdReason),
+    Workflow: describeSteps(task),
+    Race: describeRace(task),
     Model: run && describeModel(run),
     Time: run && duration(task.durationMs + (run.endedAt ? 0 : Date.now() - Date.parse(run.startedAt))),
     Cost: run && describeCost(task.usage),
@@ -99,14 +109,20 @@ function concerns(task: Task, shown: ReadonlySet<string> = new Set()): string[] 
 
 /** After a command that changed a task. */
 export function taskLine(task: Task): string {
-  const details = facts({ Held: task.holdReason && oneLine(task.holdReason), Next: next(task) });
+  const details = facts({
+    Held: task.holdReason && oneLine(task.holdReason),
+    Race: describeRace(task),
+    Added: task.workflow?.created?.join(', '),
+    Next: next(task),
+  });
   const error = task.status === 'failed' && task.error && describeError(task.error, stdout.colors);
   return [headline(task), error, indent(details)].filter(Boolean).join('\n');
 }
 
 export function taskSummary(task: Task, shown?: ReadonlySet<string>): string {
   const details = facts({ ...outcomeFacts(task), Next: next(task) });
-  return [...concerns(task, shown), headline(task), indent(details)].filter(Boolean).join('\n');
+  const gate = describeGate(task, { planShown: shown !== undefined });
+  return [...concerns(task, shown), gate, headline(task), indent(details)].filter(Boolean).join('\n');
 }
 
 export function taskDetails(task: Task): string {
@@ -137,6 +153,7 @@ export function taskDetails(task: Task): string {
   return [
     `${headline(task)}\n${indent(details)}`,
     concerns(task).join('\n'),
+    describeGate(task),
     runs.length > 0 && table(['Run', 'Status', 'Time', 'Model'], runs),
     `${dim('PROMPT')}\n${clean(task.prompt).trimEnd()}`,
   ]

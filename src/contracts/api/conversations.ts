@@ -11,8 +11,8 @@ export const conversationRoutes = {
   'GET /conversations/:id/events': { summary: 'Read a page of the log', query: LogQuery, response: LogPage },
   'GET /conversations/:id/log': { summary: 'The whole log, one event a line', response: 'application/x-ndjson' },
   'POST /conversations/:id/reply': {
-    summary: 'Settle a permission request or a question; the oldest, unless one is named',
-    body: z.strictObject({ requestId: z.string().optional(), reply: Reply }),
+    summary: "Settle a workflow's gate, a permission request or a question; the oldest, unless one is named",
+    body: z.strictObject({ requestId: z.string().optional(), reply: Reply, ...WithEnvironment.shape }),
     response: Ok,
   },
   'DELETE /conversations/:id/queue/:messageId': { summary: 'Take back a queued message', response: Ok },

@@ -7,6 +7,7 @@ import { profileRoutes, providerRoutes } from './providers.ts';
 import { reviewRoutes } from './review.ts';
 import { systemRoutes } from './system.ts';
 import { taskRoutes } from './tasks.ts';
+import { workflowRoutes } from './workflows.ts';
 
 /** Every route. The server's handlers, the client's types and the OpenAPI document all come from here. */
 export const routes = {
@@ -14,6 +15,7 @@ export const routes = {
   ...projectRoutes,
   ...taskRoutes,
   ...importRoutes,
+  ...workflowRoutes,
   ...mergingRoutes,
   ...reviewRoutes,
   ...conversationRoutes,

@@ -4,7 +4,12 @@ import type { Services } from '../../services/services.ts';
 import { writeLog } from '../event-stream.ts';
 import { type Handlers, OK } from '../handlers.ts';
 
-export function conversationHandlers({ conversations, agents, store }: Services): Handlers<typeof conversationRoutes> {
+export function conversationHandlers({
+  conversations,
+  agents,
+  environments,
+  store,
+}: Services): Handlers<typeof conversationRoutes> {
   const idOf = ({ id }: { id: string }) => conversations.find(id).id;
   return {
     'GET /conversations/:id/events': ({ params, query }) => ({
@@ -16,6 +21,7 @@ export function conversationHandlers({ conversations, agents, store }: Services)
       return (outgoing) => void writeLog(store.events, outgoing, id).catch(() => outgoing.destroy());
     },
     'POST /conversations/:id/reply': async ({ params, body }) => {
+      environments.remember(conversations.find(params.id).projectId, body.env);
       await agents.reply(idOf(params), body.requestId, body.reply);
       return OK;
     },

@@ -10,6 +10,7 @@ import { profileHandlers, providerHandlers } from './providers.ts';
 import { reviewHandlers } from './review.ts';
 import { systemHandlers } from './system.ts';
 import { taskHandlers } from './tasks.ts';
+import { workflowHandlers } from './workflows.ts';
 
 export function allHandlers(services: Services, auth: Auth, shutDown: () => void): Handlers<typeof routes> {
   return {
@@ -17,6 +18,7 @@ export function allHandlers(services: Services, auth: Auth, shutDown: () => void
     ...projectHandlers(services),
     ...taskHandlers(services),
     ...importHandlers(services),
+    ...workflowHandlers(services),
     ...mergingHandlers(services),
     ...reviewHandlers(services),
     ...conversationHandlers(services),

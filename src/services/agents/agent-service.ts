@@ -4,6 +4,7 @@ import { LIMITS } from '../../contracts/limits.ts';
 import { isActive } from '../../contracts/task-status.ts';
 import type { ConversationRecord, Turn } from '../../store/records.ts';
 import { Service } from '../service.ts';
+import { isAtGate } from '../workflows/gates.ts';
 import { choiceIn } from './choice.ts';
 import { checkPrompt, newTurn, saveImages, textOf } from './messages.ts';
 
@@ -37,7 +38,7 @@ export class AgentService extends Service {
         pins ? { choice: conversation.choice, ...other } : other,
       );
       const interrupts = request.interrupt && conversation.jobId;
-      conversations.update(id, { choice });
+      conversations.update(id, { choice, ...this.services.workflows.afterChoice(conversation, request, 'message') });
       this.enqueue(id, interrupts ? [turn, ...waiting] : [...waiting, turn]);
       return interrupts;
     });
@@ -61,7 +62,7 @@ export class AgentService extends Service {
   /** Replaces the queue. It is worked through as soon as the scheduler allows. */
   enqueue(id: string, queue: Turn[]): void {
     const { conversations } = this.services;
-    const wakes = !isActive(conversations.get(id));
+    const wakes = !isActive(conversations.get(id)) || isAtGate(conversations.get(id));
     conversations.update(id, { queue, repairs: 0, ...(wakes ? { status: 'queued', error: undefined } : {}) });
   }
 
@@ -91,6 +92,7 @@ export class AgentService extends Service {
   /** Resolves once the reply is stored, so that the status read next is true. */
   async reply(id: string, requestId: string | undefined, reply: Reply): Promise<void> {
     const { conversations, jobs, workers } = this.services;
+    if (!requestId && isAtGate(conversations.get(id))) return this.services.gates.reply(id, reply);
     const { requests, jobId } = conversations.get(id);
     const request = requests.find((open) => !requestId || open.id === requestId);
     const job = jobs.get(jobId);

@@ -9,6 +9,11 @@ import { textOf } from './messages.ts';
 const EVENTS_PER_RUN = 600;
 const MESSAGE_LENGTH = LIMITS.handOverLength / 3;
 
+/** A review has a session of its own, and no later run follows from it. */
+export function isAside({ step }: Pick<RunRecord, 'step'>): boolean {
+  return step?.kind === 'review';
+}
+
 /** A run and those that it follows, oldest first. */
 export function lineage(store: Store, runId: string | undefined): RunRecord[] {
   const runs: RunRecord[] = [];
@@ -41,7 +46,7 @@ export function history(store: Store, conversation: ConversationRecord, runId: s
 }
 
 export function handOver(store: Store, conversation: ConversationRecord, run: RunRecord): string | undefined {
-  const said = run.fresh ? '' : history(store, conversation, run.previousId);
+  const said = run.fresh || isAside(run) ? '' : history(store, conversation, run.previousId);
   if (!said) return undefined;
   const lead =
     'You are taking over a conversation. Its history follows, and the files already hold the work that it describes.';

@@ -4,6 +4,7 @@ import type { JobEvent } from '../../contracts/worker-jobs.ts';
 import type { ConversationRecord, RunRecord } from '../../store/records.ts';
 import type { Services } from '../services.ts';
 import type { ConversationChange } from './conversations.ts';
+import { isAside } from './hand-over.ts';
 
 type EventOf<Type extends JobEvent['type']> = Extract<JobEvent, { type: Type }>;
 
@@ -46,7 +47,8 @@ export class RunEvent {
   }
 
   #ready({ snapshot }: EventOf<'ready'>): void {
-    if (snapshot) this.#services.store.runs.patch(this.#record.run.id, { before: snapshot.commit });
+    const before = snapshot?.commit ?? this.#record.before;
+    this.#services.store.runs.patch(this.#record.run.id, { before, found: snapshot ?? 'pristine' });
     this.#update({ phase: 'agent' });
   }
 
@@ -72,6 +74,7 @@ export class RunEvent {
   }
 
   #session({ handle, resumeCommand }: EventOf<'session'>): void {
+    if (isAside(this.#record)) return;
     const { provider, executor } = this.#record.run;
     const folder = this.#services.workspaces.folderOf(this.#conversation);
     this.#update({ session: { provider, executor, folder, handle, resumeCommand } });

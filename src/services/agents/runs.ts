@@ -1,6 +1,8 @@
+import { createHash } from 'node:crypto';
 import type { Run } from '../../contracts/conversations.ts';
 import type { ErrorInfo } from '../../contracts/errors.ts';
 import { toErrorInfo } from '../../contracts/failure.ts';
+import type { ProjectSettings } from '../../contracts/projects.ts';
 import type { JobEvent, JobResult, RunJob, SessionHandle } from '../../contracts/worker-jobs.ts';
 import { newId } from '../../platform/ids.ts';
 import type { ProviderDescriptor } from '../../providers/provider.ts';
@@ -8,8 +10,9 @@ import type { ConversationRecord, JobRecord, RunRecord, Turn } from '../../store
 import type { JobHandler } from '../jobs/jobs.ts';
 import { Service } from '../service.ts';
 import type { Services } from '../services.ts';
+import type { StepRuns } from '../workflows/step-runs.ts';
 import type { ResolvedAgent } from './agent-resolver.ts';
-import { handOver } from './hand-over.ts';
+import { handOver, isAside, lineage } from './hand-over.ts';
 import { readImage, textOf } from './messages.ts';
 import { RunEvent } from './run-events.ts';
 import { addUsage } from './usage.ts';
@@ -33,14 +36,15 @@ export class Runs extends Service implements JobHandler {
 
   /** Starts a run for the first turn in the conversation's queue. */
   begin(id: string): void {
-    const { conversations, resolver, jobs } = this.services;
+    const { conversations, resolver, jobs, stepRuns } = this.services;
     const conversation = conversations.get(id);
     const [turn, ...queue] = conversation.queue;
     if (!turn) throw new Error(`Nothing is queued for ${id}.`);
-    const choice = resolver.complete(conversation, turn.choice ?? conversation.choice);
+    let cast: ReturnType<StepRuns['cast']>;
     let agent: ResolvedAgent;
     try {
-      agent = resolver.resolve(choice, conversation.kind);
+      cast = stepRuns.cast(conversation, turn);
+      agent = resolver.resolve(cast.choice, conversation.kind);
     } catch (error) {
       conversations.fail(id, toErrorInfo(error));
       return;
@@ -48,22 +52,25 @@ export class Runs extends Service implements JobHandler {
 
     this.store.transaction(() => {
       const { executor, lastRunId, tipRunId, fresh } = conversation;
+      const { choice, step, workflow } = cast;
+      const aside = isAside(cast);
       const number = (lastRunId ? this.get(lastRunId).run.number : 0) + 1;
       const provider = agent.provider.name;
       const run: Run = {
         ...{ id: newId(), number, provider, executor, profile: choice.profile, thinking: agent.options.thinking },
-        ...{ status: 'running', reportedModels: [], startedAt: new Date().toISOString() },
+        ...{ step: step?.name, status: 'running', reportedModels: [], startedAt: new Date().toISOString() },
       };
       const resumedId = conversation.session?.handle.id;
-      const turns = [...this.unheardTurns(conversation).filter((unheard) => unheard.id !== turn.id), turn];
+      const unheard = aside ? [] : this.unheardTurns(conversation);
+      const turns = [...unheard.filter((other) => other.id !== turn.id), turn];
       this.store.runs.put(
         run.id,
-        { run, conversationId: id, choice, turns, previousId: tipRunId, fresh, resumedId },
+        { run, conversationId: id, choice, turns, previousId: tipRunId, fresh, resumedId, step },
         id,
       );
       conversations.update(id, {
         ...{ status: 'running', phase: 'setup', queue, provider, error: undefined, activity: undefined },
-        ...{ lastRunId: run.id, tipRunId: run.id, fresh: undefined },
+        ...{ lastRunId: run.id, ...(!aside && { tipRunId: run.id, fresh: undefined }), ...(workflow && { workflow }) },
         warnings: conversation.warnings.filter(({ kind }) => LASTING_WARNINGS.includes(kind)),
         jobId: jobs.create({ kind: 'run', handler: 'run', conversationId: id, runId: run.id }),
       });
@@ -74,6 +81,10 @@ export class Runs extends Service implements JobHandler {
         scope,
       );
       conversations.emit(id, { type: 'run_started', number, executor }, scope);
+      if (step?.undone) {
+        const message = `${agent.provider.label} can't be held to read-only, so whatever it changes in the worktree during this step is undone afterwards.`;
+        conversations.emit(id, { type: 'notice', kind: 'read_only', message }, scope);
+      }
       if (agent.ignored.length > 0)
         conversations.warn(id, { kind: 'option_ignored', message: agent.ignored.join(' ') }, scope);
     });
@@ -97,28 +108,31 @@ export class Runs extends Service implements JobHandler {
     const { kind, projectId } = conversations.get(id);
     const agent = resolver.resolve(this.get(runId).choice, kind);
     resolver.refuseIfUnable(agent);
-    const [where, baseEnv] = await Promise.all([
-      kind === 'task' ? workspaces.plan(id).then(({ plan }) => plan) : projects.get(projectId).path,
+    const [planned, baseEnv] = await Promise.all([
+      kind === 'task' ? workspaces.plan(id) : undefined,
       environments.of(projectId),
     ]);
+    const where = planned?.plan ?? projects.get(projectId).path;
+    const { prompt, instructions, instructionsChanged } = await this.#words(this.get(runId), agent, planned?.settings);
 
     const conversation = conversations.get(id);
     const before = typeof where === 'string' ? undefined : (where.snapshot?.commit ?? where.head);
     const record = this.store.runs.patch(this.get(runId).run.id, { before });
+    const aside = isAside(record);
     const setup = providers.setup(agent.provider.name, baseEnv);
     const { silenceWarningSeconds, silenceTimeoutSeconds, sessionIdleSeconds } = settings.get();
     const spec: RunJob = {
       ...{ kind: 'run', conversationId: id, executor: conversation.executor, where },
       agent: { ...setup, env: { ...setup.env, ...agent.env } },
-      options: agent.options,
+      options: { ...agent.options, instructions },
       model: agent.model,
-      resume: this.#sessionToResume(conversation, agent.provider),
+      resume: aside ? undefined : this.#sessionToResume(conversation, agent.provider),
       handOver: handOver(this.store, conversation, record),
-      prompt: textOf(this.store, record.turns),
+      ...{ prompt, instructionsChanged, aside },
       images: record.turns.flatMap(({ images = [] }) => images.map((image) => readImage(this.store, image.id))),
       silenceWarningMs: silenceWarningSeconds * 1000,
       silenceTimeoutMs: silenceTimeoutSeconds * 1000,
-      keepSessionMs: sessionIdleSeconds * 1000,
+      keepSessionMs: aside ? 0 : sessionIdleSeconds * 1000,
     };
     return { place: executors.placeOf(conversation), spec };
   }
@@ -128,17 +142,36 @@ export class Runs extends Service implements JobHandler {
   }
 
   async collect({ conversationId: id, runId }: JobRecord, result: JobResult) {
-    const { conversations, workspaces, progress } = this.services;
+    const { conversations, workspaces, progress, stepRuns } = this.services;
     const saved =
       conversations.get(id).kind === 'task' ? await workspaces.afterJob(id, result, this.get(runId).before) : undefined;
+    const step = saved && (await stepRuns.collect(this.get(runId), result, saved.change));
     return (job: JobRecord) => {
-      const status = job.stopping === 'stop' ? 'stopped' : result.status;
-      const error = status === 'interrupted' ? INTERRUPTED : status === 'failed' ? result.error : undefined;
+      const status = step?.error ? 'failed' : job.stopping === 'stop' ? 'stopped' : result.status;
+      const error =
+        status === 'interrupted' ? INTERRUPTED : status === 'failed' ? (step?.error ?? result.error) : undefined;
       if (saved) conversations.update(id, saved.change);
+      step?.apply(status === 'completed');
       this.#end(this.get(runId), status, error);
       if (saved?.change.snapshot) workspaces.recordRun(id, this.get(runId));
       progress.afterRun(job, { status, error, settings: saved?.settings });
     };
+  }
+
+  /** All that the agent is told: the message with what its step adds, and the project's and the profile's instructions. */
+  async #words(record: RunRecord, agent: ResolvedAgent, settings: ProjectSettings | undefined) {
+    const { conversations, projectContext, stepRuns } = this.services;
+    const conversation = conversations.get(record.conversationId);
+    const message = textOf(this.store, record.turns);
+    const [context, prompt] = await Promise.all([
+      projectContext.textFor(conversation, settings),
+      conversation.kind === 'task' ? stepRuns.prompt(conversation, record, message) : message,
+    ]);
+    const instructions = [context, agent.options.instructions].filter(Boolean).join('\n\n') || undefined;
+    const hash = instructions && createHash('sha256').update(instructions).digest('base64');
+    if (hash !== record.instructions) this.store.runs.patch(record.run.id, { instructions: hash });
+    const heard = lineage(this.store, record.previousId).findLast(({ began }) => began);
+    return { prompt, instructions, instructionsChanged: heard?.instructions !== hash };
   }
 
   #end(record: RunRecord, status: Run['status'], cause: ErrorInfo | undefined): void {
@@ -148,7 +181,10 @@ export class Runs extends Service implements JobHandler {
     const scope = { runId: run.id, provider: run.provider };
     const endedAt = new Date();
     const error = cause && { ...cause, provider: cause.provider ?? run.provider };
-    const isDefault = began && !conversation.choice.model && !conversation.choice.profile;
+    const asked = record.step
+      ? this.services.workflows.choiceFor(conversation, record.turns.at(-1))
+      : conversation.choice;
+    const isDefault = began && !asked.model && !asked.profile;
     for (const request of conversation.requests)
       conversations.emit(id, { type: 'request_settled', requestId: request.id }, scope);
     if (error) conversations.emit(id, { type: 'error', error }, scope);

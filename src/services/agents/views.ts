@@ -3,6 +3,7 @@ import type { Task } from '../../contracts/tasks.ts';
 import { shorten } from '../../platform/text.ts';
 import type { ChatRecord, ConversationRecord, MergeEntry, TaskRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
+import { workflowView } from '../workflows/view.ts';
 
 export const BRIEF_PROMPT_LENGTH = 300;
 
@@ -49,6 +50,8 @@ export function taskView(store: Store, record: TaskRecord, detail: Detail = 'who
     ...{ branch, baseBranch, baseCommit, worktree, dependsOn, priority, labels, diff, behind, conflicts, flags },
     merge: merge && { kind: merge.kind, stage: mergeStage(merge) },
     landed: landed && { commit: landed.commit, at: landed.at, by: landed.by },
+    workflow: record.workflow && workflowView(store, record.workflow, detail === 'whole'),
+    race: record.race,
     ...{ reverted, deletedAt },
   };
 }

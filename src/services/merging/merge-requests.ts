@@ -35,6 +35,7 @@ export class MergeRequests extends Service {
     return workspaces.exclusively(id, async (found) => {
       if (found.merge?.kind === 'merge' || found.status === 'done') return;
       refuseUnlessFinished(found);
+      if (unattended) this.services.races.refuseUnattended(found);
       await workers.closeSession(found);
       const task = await workspaces.save(id, 'merge');
       const { snapshot, baseCommit: from } = task;

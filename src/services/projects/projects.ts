@@ -73,7 +73,7 @@ export class Projects extends Service {
 
   /** The settings in force for work that starts from, or lands on, this commit. */
   async settingsAt(id: string, commit: string | undefined): Promise<ProjectSettings> {
-    return { ...(await readProjectFile(this.git(id), commit)).settings, ...this.get(id).settings };
+    return inForce((await readProjectFile(this.git(id), commit)).settings, this.get(id).settings);
   }
 
   async config(id: string, branch?: string): Promise<ProjectConfig> {
@@ -87,7 +87,7 @@ export class Projects extends Service {
         `${PROJECT_FILE} has uncommitted edits. They take effect once they are committed to ${base ?? 'the base branch'}.`,
       );
     }
-    return { file, effective: { ...file, ...this.get(id).settings }, warnings };
+    return { file, effective: inForce(file, this.get(id).settings), warnings };
   }
 
   async branches(id: string): Promise<Branches> {
@@ -119,6 +119,11 @@ export class Projects extends Service {
       return this.#projects.put(project.id, project);
     });
   }
+}
+
+function inForce(file: ProjectSettings, stored: ProjectSettings): ProjectSettings {
+  const both = file.workflows && stored.workflows && { workflows: { ...file.workflows, ...stored.workflows } };
+  return { ...file, ...stored, ...both };
 }
 
 /** An empty command, stored for a project, switches off the one in its file. */

@@ -9,6 +9,7 @@ import { newTurn } from '../agents/messages.ts';
 import { checkState } from '../agents/views.ts';
 import { projectCommand } from '../projects/projects.ts';
 import { Service } from '../service.ts';
+import { skipsCheck } from '../workflows/next-move.ts';
 import { type Step, stepAfterCheck, stepAfterRun } from './next-step.ts';
 
 const DEFAULT_REPAIR_ATTEMPTS = 2;
@@ -60,6 +61,7 @@ export class Progress extends Service {
     const { conversations, checks, agents } = this.services;
     const task = conversations.get(id);
     if (task.kind === 'chat') throw refusal('NOTHING_TO_RETRY', 'Nothing has been sent in this chat yet.');
+    if (this.services.workflows.carryOn(id)) return;
     if (task.checkResult && checkState(task) === 'failed') agents.enqueue(id, [this.repairTurn(task.checkResult)]);
     else checks.begin(id);
   }
@@ -69,9 +71,10 @@ export class Progress extends Service {
     return newTurn(this.store, text, { from: 'signalbox', purpose: 'repair' });
   }
 
-  /** The work is finished: it waits for review, unless it is on the base already. */
+  /** Unless its workflow has more to do, the work is finished: it waits for review, or is on the base already. */
   settle(id: string): void {
-    const { conversations, standing } = this.services;
+    const { conversations, standing, workflows } = this.services;
+    if (workflows.advance(id)) return;
     const conversation = conversations.get(id);
     if (conversation.kind === 'task' && conversation.foundOnBase) standing.markLandedOutside(conversation);
     else conversations.update(id, { status: 'review', error: undefined });
@@ -87,7 +90,7 @@ export class Progress extends Service {
 }
 
 function needsCheck(conversation: ConversationRecord, settings: ProjectSettings | undefined): boolean {
-  if (conversation.kind === 'chat' || !conversation.diff?.files) return false;
+  if (conversation.kind === 'chat' || !conversation.diff?.files || skipsCheck(conversation.workflow)) return false;
   const check = settings && projectCommand(settings, 'check');
   if (!check) return !settings;
   return checkState(conversation) !== 'passed' || conversation.checkResult?.command !== check.command;

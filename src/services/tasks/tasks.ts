@@ -11,7 +11,7 @@ import {
 } from '../../contracts/tasks.ts';
 import { branchTip, currentBranch } from '../../git/repository.ts';
 import { shorten } from '../../platform/text.ts';
-import type { TaskRecord } from '../../store/records.ts';
+import type { TaskRecord, WorkflowState } from '../../store/records.ts';
 import { usable } from '../agents/agent-service.ts';
 import { choiceIn } from '../agents/choice.ts';
 import type { ConversationChange } from '../agents/conversations.ts';
@@ -21,6 +21,12 @@ import { BRIEF_PROMPT_LENGTH, taskView } from '../agents/views.ts';
 import { LOCAL } from '../jobs/executors.ts';
 import { Service } from '../service.ts';
 import { findCycle } from './dependencies.ts';
+
+/** A request whose base is known, and whose workflow has been looked up there. */
+export type TaskToInsert = Omit<NewTask, 'plan' | 'workflow' | 'race'> & {
+  baseBranch: string;
+  workflow?: WorkflowState;
+};
 
 /** The cards: adding, changing, listing and starting them. */
 export class Tasks extends Service {
@@ -40,16 +46,23 @@ export class Tasks extends Service {
 
   /** `history` is what was said in the chat that it comes from. */
   async add(request: NewTask, history?: string): Promise<string> {
-    const { projects, environments } = this.services;
+    const task = await this.checked(request);
+    return request.race ? this.services.races.insert(task, request.race, history) : this.insert(task, history);
+  }
+
+  /** The part of `add` that looks at the repository. */
+  async checked(request: NewTask): Promise<TaskToInsert> {
+    const { projects, environments, workflowCatalog } = this.services;
     const { id: projectId } = projects.get(request.projectId);
     checkPrompt(request.prompt);
     environments.remember(projectId, request.env);
     await this.#checkBranches(projectId, request);
-    return this.insert({ ...request, baseBranch: request.baseBranch ?? (await this.defaultBase(projectId)) }, history);
+    const baseBranch = request.baseBranch ?? (await this.defaultBase(projectId));
+    return { ...request, baseBranch, workflow: await workflowCatalog.stateFor(projectId, baseBranch, request) };
   }
 
   /** The part of `add` that can be in a larger transaction. */
-  insert(request: NewTask & { baseBranch: string }, history?: string): string {
+  insert(request: TaskToInsert, history?: string): string {
     const { conversations, resolver, executors } = this.services;
     const { projectId, prompt, baseBranch, branch } = request;
     checkPrompt(prompt);
@@ -63,7 +76,7 @@ export class Tasks extends Service {
       conversations.add({
         ...blank,
         ...{ kind: 'task', choice, provider: resolver.providerOf(choice), inheritedHistory },
-        ...{ baseBranch, branch, borrowedBranch: branch !== undefined },
+        ...{ baseBranch, branch, borrowedBranch: branch !== undefined, workflow: request.workflow },
         title: oneLine(request.title ?? '') || titleFrom(prompt),
         promptStart: shorten(prompt, BRIEF_PROMPT_LENGTH),
         images: saveImages(this.store, request.images),
@@ -87,8 +100,15 @@ export class Tasks extends Service {
   }
 
   async change(id: string, request: TaskChange): Promise<void> {
+    await this.changeOne(id, request);
+    await this.services.races.share(this.services.conversations.task(id), request);
+  }
+
+  /** Leaves the other attempts of a race as they are. */
+  async changeOne(id: string, request: TaskChange): Promise<void> {
     const { conversations, scheduler, standing } = this.services;
     await this.#checkBranches(conversations.task(id).projectId, request);
+    const workflowChange = await this.services.workflowCatalog.changeFor(id, request);
     this.store.transaction(() => {
       const task = usable(conversations.task(id));
       const { title, priority, labels, dependsOn } = request;
@@ -96,6 +116,8 @@ export class Tasks extends Service {
         ...this.#promptChange(task, request.prompt),
         ...this.#placeChange(task, request),
         ...this.#choiceChange(task, request),
+        ...this.services.workflows.afterChoice(task, request, 'step'),
+        ...workflowChange(task),
         ...(title ? { title: oneLine(title) } : {}),
         priority: priority ?? task.priority,
         labels: labels ? [...new Set(labels)] : task.labels,
@@ -117,7 +139,7 @@ export class Tasks extends Service {
         `Ask for more with \`signalbox task send ${id} MESSAGE\`.`,
       );
     }
-    await agents.start(id);
+    for (const attempt of [id, ...this.services.races.waitingWith(task)]) await agents.start(attempt);
   }
 
   async stop(id: string): Promise<void> {
@@ -192,7 +214,7 @@ export class Tasks extends Service {
     const others = typed.map((start) => conversations.task(start));
     const foreign = others.find((other) => other.projectId !== projectId);
     if (foreign) throw wrongUsage('OTHER_PROJECT', `${foreign.id} belongs to another project.`);
-    const dependsOn = [...new Set(others.map((other) => other.id))];
+    const dependsOn = [...new Set(others.map((other) => other.race?.picked ?? other.id))];
     const cycle =
       this.store.conversations.get(id) && findCycle(id, dependsOn, (other) => conversations.task(other).dependsOn);
     if (cycle)

@@ -4,7 +4,7 @@ import type { SnapshotCommit } from '../../contracts/worker-jobs.ts';
 import type { SnapshotRecord, TaskRecord } from '../../store/records.ts';
 import { atRest } from '../agents/agent-service.ts';
 import type { ConversationChange } from '../agents/conversations.ts';
-import { lineage } from '../agents/hand-over.ts';
+import { isAside, lineage } from '../agents/hand-over.ts';
 import { Service } from '../service.ts';
 
 /** Puts a task's files back, or somewhere else. What was there is always saved first. */
@@ -24,8 +24,8 @@ export class Restoring extends Service {
       const change = await this.replaceFiles({ ...task, baseCommit }, snapshot);
       const tip = tipRunId ? this.services.runs.get(tipRunId).run : undefined;
       this.store.transaction(() => {
-        this.#markRewound(id, tipRunId);
-        const where = runId ? `run ${tip?.number}` : `snapshot ${snapshotId}`;
+        this.#markRewound(id, tipRunId, state.workflow?.runNumber);
+        const where = runId ? `run ${this.services.runs.get(runId).run.number}` : `snapshot ${snapshotId}`;
         conversations.note(id, 'rewind', `Rewound to ${where}. Undo it with \`signalbox task rewind ${id} --undo\`.`);
         conversations.update(id, {
           ...{ ...change, tipRunId, resolving, fresh: undefined, session: undefined, error: tip?.error },
@@ -42,6 +42,7 @@ export class Restoring extends Service {
           ...(task.status === 'queued'
             ? {}
             : { status: tip?.error ? 'failed' : tip?.status === 'stopped' ? 'stopped' : 'review' }),
+          ...this.services.workflows.rewound(task, state.workflow, !tip || tip.status === 'completed'),
         });
       });
     });
@@ -115,9 +116,12 @@ export class Restoring extends Service {
     return taken;
   }
 
-  #markRewound(id: string, tipRunId: string | undefined): void {
+  #markRewound(id: string, tipRunId: string | undefined, lastNumber = 0): void {
     const kept = new Set(lineage(this.store, tipRunId).map(({ run }) => run.id));
-    for (const { run } of this.store.runs.list(id))
-      this.store.runs.patch(run.id, { run: { ...run, rewound: !kept.has(run.id) || undefined } });
+    for (const record of this.store.runs.list(id)) {
+      const { run, previousId = '' } = record;
+      const stays = isAside(record) ? kept.has(previousId) && run.number <= lastNumber : kept.has(run.id);
+      this.store.runs.patch(run.id, { run: { ...run, rewound: !stays || undefined } });
+    }
   }
 }

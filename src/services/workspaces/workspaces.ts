@@ -96,7 +96,7 @@ export class Workspaces extends Service {
     const { conversations } = this.services;
     const task = conversations.task(id);
     const snapshot =
-      (await this.look(task)) ?? (task.startCommit ? await this.#pristine(task, task.startCommit) : undefined);
+      (await this.look(task)) ?? (task.startCommit ? await this.pristine(task, task.startCommit) : undefined);
     const change = snapshot && snapshot.commit !== task.snapshot?.commit ? await this.adopt(task, snapshot) : undefined;
     this.store.transaction(() => {
       if (change) conversations.update(id, change);
@@ -150,12 +150,12 @@ export class Workspaces extends Service {
 
   /** Lists the task as it stands among its snapshots. */
   record(id: string, reason: Snapshot['reason'], runId?: string): void {
-    const { snapshot, baseCommit, tipRunId, checkResult, resolving } = this.services.conversations.task(id);
+    const { snapshot, baseCommit, tipRunId, checkResult, resolving, workflow } = this.services.conversations.task(id);
     if (!snapshot) return;
     const record = { id: newId(8), commit: snapshot.commit, reason, runId, at: new Date().toISOString() };
     this.#snapshots.put(
       record.id,
-      { ...record, state: { snapshot, baseCommit, tipRunId, checkResult, resolving } },
+      { ...record, state: { snapshot, baseCommit, tipRunId, checkResult, resolving, workflow } },
       id,
     );
   }
@@ -172,7 +172,8 @@ export class Workspaces extends Service {
     return { id, repository: this.services.projects.get(projectId).path, path: workspacePath, branch };
   }
 
-  async #pristine({ projectId }: TaskRecord, commit: string): Promise<SnapshotCommit> {
+  /** The snapshot of a worktree that holds just this commit. */
+  async pristine({ projectId }: TaskRecord, commit: string): Promise<SnapshotCommit> {
     const git = this.services.projects.git(projectId);
     return snapshotOf(git, await treeOf(git, commit), [commit]);
   }

@@ -5,11 +5,15 @@ import type { RunJob } from '../../contracts/worker-jobs.ts';
 import type { ExecuteOptions } from '../../providers/provider.ts';
 import type { LiveSession } from './sessions.ts';
 
-/** The user's message, led by whatever a new session could not be told another way. */
-export function composePrompt({ prompt, handOver, options }: RunJob, { hasContext, provider }: LiveSession): string {
-  if (hasContext) return prompt;
-  const instructions = provider.capabilities.systemPrompt ? undefined : options.instructions;
-  return [instructions, handOver, prompt].filter(Boolean).join('\n\n');
+/** The user's message, led by whatever the session could not be told another way. */
+export function composePrompt(job: RunJob, { hasContext, provider }: LiveSession): string {
+  const { prompt, handOver, options, instructionsChanged } = job;
+  const { systemPrompt } = provider.capabilities;
+  if (!hasContext) return [!systemPrompt && options.instructions, handOver, prompt].filter(Boolean).join('\n\n');
+  if (systemPrompt || !instructionsChanged) return prompt;
+  return options.instructions
+    ? `These instructions replace any that you were given earlier.\n\n${options.instructions}\n\n${prompt}`
+    : `The standing instructions that you were given earlier no longer apply.\n\n${prompt}`;
 }
 
 export function saveImages({ images }: RunJob, { stateDir }: LiveSession): ExecuteOptions['images'] {

@@ -49,10 +49,16 @@ export class Sessions {
       idle.release();
       return idle.live;
     }
-    await this.close(job.conversationId);
+    if (!job.aside) await this.close(job.conversationId);
 
     const loaded = await loadProvider(job.agent, this.#folder);
-    const stateDir = join(this.#folder.root, 'sessions', job.conversationId, job.agent.provider);
+    const stateDir = join(
+      this.#folder.root,
+      'sessions',
+      job.conversationId,
+      job.aside ? '.aside' : '',
+      job.agent.provider,
+    );
     try {
       mkdirSync(stateDir, { recursive: true });
       const opening = loaded.provider.openSession({ ...job.options, cwd, stateDir, resume: job.resume, signal });

@@ -6,6 +6,7 @@ import {
   addFields,
   type FieldOptions,
   fieldValues,
+  NEW_TASK_FIELDS,
   requireChange,
   TASK_FIELDS,
 } from '../../fields.ts';
@@ -16,12 +17,12 @@ import { taskLine } from '../../views/task.ts';
 export async function addTask(context: Context, options: FieldOptions, argument: string): Promise<Task> {
   const prompt = await textOrStdin(argument);
   const { id: projectId } = await context.project();
-  const body = { ...fieldValues(TASK_FIELDS, options), projectId, prompt, env: context.env };
+  const body = { ...fieldValues(NEW_TASK_FIELDS, options), projectId, prompt, env: context.env };
   return context.call('POST /tasks', { body });
 }
 
 export function createCommands(task: Command): void {
-  addFields(task.command('add'), TASK_FIELDS)
+  addFields(task.command('add'), NEW_TASK_FIELDS)
     .description('add a task to the backlog')
     .argument('<prompt>', 'what to do; - reads it from standard input')
     .addHelpText('after', examples('signalbox task add "document the API" --after ID --priority 5'))

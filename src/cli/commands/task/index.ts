@@ -5,12 +5,14 @@ import { createCommands } from './create.ts';
 import { diffCommand } from './diff.ts';
 import { logCommands } from './log.ts';
 import { mergeCommands } from './merge.ts';
+import { planCommand } from './plan.ts';
+import { raceCommands } from './race.ts';
 import { readCommands } from './read.ts';
 import { replyCommands } from './reply.ts';
 import { workspaceCommands } from './workspace.ts';
 
 const groups: Record<string, ((task: Command) => void)[]> = {
-  'Direct:': [createCommands, controlCommands, replyCommands],
+  'Direct:': [createCommands, controlCommands, replyCommands, planCommand, raceCommands],
   'Look:': [readCommands, logCommands, diffCommand],
   'Land:': [mergeCommands],
   'Workspace:': [workspaceCommands],

@@ -20,7 +20,7 @@ export function replyCommands(task: Command): void {
 
   task
     .command('deny <id> [reason]')
-    .description('refuse what the task waits for')
+    .description("refuse what the task waits for; at a workflow's gate, the reason sends the work back")
     .action(
       handle((context, _, id: string, message?: string) => settle(context, id, () => ({ decision: 'deny', message }))),
     );
@@ -47,7 +47,7 @@ export function replyCommands(task: Command): void {
 
 async function settle(context: Context, id: string, replyTo: (task: Task) => Reply): Promise<void> {
   const task = await readTask(context, id);
-  const body = { requestId: task.request?.id, reply: replyTo(task) };
+  const body = { requestId: task.request?.id, reply: replyTo(task), env: context.env };
   await context.call('POST /conversations/:id/reply', { params: { id: task.id }, body });
   context.print(await readTask(context, task.id), taskLine);
 }

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { NewTask, Task } from '../tasks.ts';
+import { Argument } from '../values.ts';
+import { Proposal, Workflow } from '../workflows.ts';
+import type { RouteTable } from './route.ts';
+
+/** A person's gate is settled with `POST /conversations/:id/reply`. */
+export const workflowRoutes = {
+  'GET /projects/:id/workflows': {
+    summary: 'List the workflows that a task on this base can use',
+    query: z.object({ branch: Argument.optional() }),
+    response: z.array(Workflow),
+  },
+  'PUT /tasks/:id/plan': {
+    summary: 'Replace the plan that waits for approval',
+    body: z.strictObject({ plan: z.string() }),
+    response: Task,
+  },
+  'POST /breakdowns': {
+    summary: 'Start a task in which an agent turns a goal into proposed tasks',
+    body: NewTask.omit({ plan: true, workflow: true, race: true, branch: true }),
+    response: Task,
+  },
+  'PUT /tasks/:id/proposal': {
+    summary: "Replace a break-down's proposed tasks",
+    body: z.strictObject({ tasks: Proposal }),
+    response: Task,
+  },
+  'POST /tasks/:id/accept': {
+    summary: "Add a break-down's proposed tasks, or these instead, to the backlog: all or none",
+    body: z.strictObject({ tasks: Proposal.optional() }),
+    response: z.array(Task),
+  },
+  'POST /tasks/:id/pick': { summary: 'Pick this attempt of a race; the others stay restorable', response: Task },
+} satisfies RouteTable;

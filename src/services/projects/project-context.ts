@@ -1,0 +1,60 @@
+import { messageOf } from '../../contracts/failure.ts';
+import { LIMITS } from '../../contracts/limits.ts';
+import type { ProjectSettings } from '../../contracts/projects.ts';
+import type { Git } from '../../git/git.ts';
+import { branchRef, readCommittedFile } from '../../git/repository.ts';
+import { decodeText } from '../../platform/files.ts';
+import { shorten } from '../../platform/text.ts';
+import type { ConversationRecord } from '../../store/records.ts';
+import { Service } from '../service.ts';
+
+const WARNING = 'project_context';
+
+/** The project's instructions and files, which go with every run. Like its settings, they come from the base branch. */
+export class ProjectContext extends Service {
+  /** A task's `settings` have been read for its worktree. A chat's come from the branch that is checked out. */
+  async textFor(conversation: ConversationRecord, settings?: ProjectSettings): Promise<string> {
+    const { projects, conversations } = this.services;
+    const { id, projectId } = conversation;
+    const revision = conversation.kind === 'task' ? branchRef(conversation.baseBranch) : 'HEAD';
+    const problems: string[] = [];
+    const inForce =
+      settings ??
+      (await projects.settingsAt(projectId, revision).catch((error: unknown) => {
+        // A chat may be how the user finds out what is wrong with the file.
+        problems.push(messageOf(error));
+        return projects.get(projectId).settings;
+      }));
+    const context = await readContext(projects.git(projectId), revision, inForce);
+    const message = [...problems, ...context.problems].join(' ');
+    if (message && !conversations.get(id).warnings.some((warning) => warning.message === message))
+      conversations.warn(id, { kind: WARNING, message });
+    return context.text;
+  }
+}
+
+async function readContext(git: Git, revision: string, { instructions, contextFiles = [] }: ProjectSettings) {
+  const parts = instructions?.trim() ? [instructions.trim()] : [];
+  const problems: string[] = [];
+  const paths = [...new Set(contextFiles.map((path) => path.trim().replace(/^\.?\//, '')))];
+  const files = await Promise.all(paths.map((path) => readCommittedFile(git, revision, path).catch(messageOf)));
+  let room: number = LIMITS.contextLength;
+  for (const [index, bytes] of files.entries()) {
+    const path = paths[index];
+    const text = bytes instanceof Buffer ? decodeText(bytes).trimEnd() : undefined;
+    if (typeof bytes === 'string') problems.push(`A context file was left out: ${bytes}`);
+    else if (text === undefined) problems.push(`The context file ${path} is not a file committed on the base branch.`);
+    else if (text.includes('\0')) problems.push(`The context file ${path} is not text, so it was left out.`);
+    else {
+      if (text.length > room) {
+        const limit = LIMITS.contextLength.toLocaleString('en');
+        problems.push(
+          `The context file ${path} was ${room > 0 ? 'cut short' : 'left out'}: together they may hold ${limit} characters.`,
+        );
+      }
+      if (room > 0) parts.push(`<file path=${JSON.stringify(path)}>\n${shorten(text, room)}\n</file>`);
+      room -= text.length;
+    }
+  }
+  return { text: parts.length > 0 ? `<project-context>\n${parts.join('\n\n')}\n</project-context>` : '', problems };
+}

@@ -1,0 +1,125 @@
+import { refusal, wrongUsage } from '../../contracts/failure.ts';
+import type { TaskChange } from '../../contracts/tasks.ts';
+import type { TaskRecord } from '../../store/records.ts';
+import { Service } from '../service.ts';
+import type { Services } from '../services.ts';
+import type { TaskToInsert } from '../tasks/tasks.ts';
+
+/** Several attempts at one task. Each is a task of its own, so it has its own worktree, branch and check. */
+export class Races extends Service {
+  constructor(services: Services) {
+    super(services);
+    // Merging an attempt, here or by hand, is picking it.
+    services.conversations.onStatus((record) => {
+      if (record.kind === 'task' && isLanding(record)) this.#pickLanding(record);
+    });
+  }
+
+  /** For a server that was killed between a landing and its pick. */
+  resume(): void {
+    for (const task of this.store.conversations.tasks({ status: 'merging,done' })) this.#pickLanding(task);
+  }
+
+  /** Gives the first attempt's id. */
+  insert(request: TaskToInsert, entrants: string[], history?: string): string {
+    const { tasks, conversations } = this.services;
+    if (request.profile || request.model)
+      throw wrongUsage('RACE_AND_MODEL', 'A race names its own profiles.', 'Drop --profile and --model.');
+    if (request.branch)
+      throw wrongUsage('RACE_AND_BRANCH', 'Each attempt needs a branch of its own.', 'Start them from it with --base.');
+    return this.store.transaction(() => {
+      const attempts = entrants.map((entrant) => tasks.insert({ ...request, ...this.#choice(entrant) }, history));
+      for (const id of attempts) conversations.update(id, { race: { attempts } });
+      return attempts[0] ?? '';
+    });
+  }
+
+  /** The other attempts that start, or are edited, together with this one. */
+  waitingWith({ id, race, status }: TaskRecord): string[] {
+    if (!race || race.picked || status !== 'backlog') return [];
+    return this.#others(id)
+      .filter((other) => other.status === 'backlog' && !other.deletedAt)
+      .map((other) => other.id);
+  }
+
+  /** Before they start, attempts stay the same task. */
+  async share(task: TaskRecord, request: TaskChange): Promise<void> {
+    const { prompt, title, baseBranch, dependsOn, priority, plan, workflow } = request;
+    const change = { prompt, title, baseBranch, dependsOn, priority, plan, workflow };
+    for (const id of this.waitingWith(task)) await this.services.tasks.changeOne(id, change);
+  }
+
+  /** The others are stopped, saved and deleted, so each can be restored, or picked after all. */
+  async pick(id: string): Promise<void> {
+    const { conversations, restoring } = this.services;
+    const { race, snapshot, deletedAt } = conversations.task(id);
+    if (!race) throw refusal('NOT_A_RACE', `${id} is not an attempt in a race.`, 'Start one with --race.');
+    if (!snapshot) throw refusal('NOTHING_TO_PICK', `${id} has no work yet.`, 'Wait for its first run to end.');
+    this.#refuseIfDecided(id);
+    if (deletedAt) await restoring.restoreDeleted(id);
+    this.#refuseIfDecided(id);
+    await this.#choose(id);
+  }
+
+  refuseUnattended({ id, race }: TaskRecord): void {
+    if (!race || race.picked === id) return;
+    throw refusal(
+      'NEEDS_A_PERSON',
+      'It is an attempt in a race and has not been picked, so it does not land unattended.',
+      `Compare the attempts with \`signalbox task race ${id}\`, then pick one.`,
+    );
+  }
+
+  #pickLanding({ id, race }: TaskRecord): void {
+    if (race && race.picked !== id && !this.#others(id).some(isLanding))
+      this.services.background('Picking an attempt', this.#choose(id));
+  }
+
+  async #choose(id: string): Promise<void> {
+    const { conversations, cleanUp, scheduler } = this.services;
+    const { projectId, race } = conversations.task(id);
+    const attempts = race?.attempts ?? [];
+    const isOther = (other: string) => other !== id && attempts.includes(other);
+    this.store.transaction(() => {
+      if (race?.picked !== id) conversations.note(id, 'race', 'This attempt was picked. The others can be restored.');
+      for (const attempt of attempts) conversations.update(attempt, { race: { attempts, picked: id } });
+      const tasks = [false, true].flatMap((deleted) => this.store.conversations.tasks({ projectId, deleted }));
+      for (const task of tasks.filter((one) => !attempts.includes(one.id) && one.dependsOn.some(isOther))) {
+        const dependsOn = [...new Set(task.dependsOn.map((other) => (isOther(other) ? id : other)))];
+        conversations.update(task.id, { dependsOn });
+      }
+    });
+    scheduler.wake();
+    for (const other of attempts.filter(isOther)) {
+      // A later pick may have chosen this one meanwhile.
+      if (conversations.task(id).race?.picked === id) await cleanUp.deleteTask(other);
+    }
+  }
+
+  #refuseIfDecided(id: string): void {
+    const landing = this.#others(id).find(isLanding);
+    if (!landing) return;
+    throw refusal(
+      'RACE_DECIDED',
+      `The attempt ${landing.id} ${landing.status === 'done' ? 'has landed' : 'is in the merge queue'}.`,
+      `Take it back first, with \`signalbox task ${landing.status === 'done' ? 'revert' : 'stop'} ${landing.id}\`.`,
+    );
+  }
+
+  #others(id: string): TaskRecord[] {
+    const { conversations } = this.services;
+    const attempts = conversations.task(id).race?.attempts ?? [];
+    return attempts.filter((other) => other !== id).map((other) => conversations.task(other));
+  }
+
+  /** A model string must name its provider, or a mistyped profile would go to the default one. */
+  #choice(entrant: string): { profile: string } | { model: string } {
+    const { profiles, providers } = this.services;
+    const isModel = !profiles.find(entrant) && providers.factory.find(entrant.split(':')[0] ?? '');
+    return isModel ? { model: entrant } : { profile: entrant };
+  }
+}
+
+function isLanding({ status }: TaskRecord): boolean {
+  return status === 'merging' || status === 'done';
+}

@@ -1,0 +1,83 @@
+import { refusal } from '../../contracts/failure.ts';
+import { LIMITS } from '../../contracts/limits.ts';
+import type { NewTask } from '../../contracts/tasks.ts';
+import type { ProposedTask } from '../../contracts/workflows.ts';
+import { counted, shorten } from '../../platform/text.ts';
+import type { WorkflowState } from '../../store/records.ts';
+import { atRest } from '../agents/agent-service.ts';
+import { titleFrom } from '../agents/messages.ts';
+import { Service } from '../service.ts';
+import { stepOf } from './next-move.ts';
+import { inOrder } from './proposals.ts';
+import { readJson, saveText } from './texts.ts';
+
+const BREAK_DOWN: WorkflowState = {
+  name: 'break down',
+  steps: [{ name: 'break down', kind: 'breakdown', gate: 'person' }],
+  at: 0,
+  stage: 'due',
+};
+
+/** A break-down is a task of one read-only step. Once its proposal is accepted, its card has served, and goes. */
+export class BreakDowns extends Service {
+  async start(request: NewTask): Promise<string> {
+    const { tasks } = this.services;
+    const title = request.title ?? shorten(`Break down: ${titleFrom(request.prompt)}`, LIMITS.titleLength);
+    const id = tasks.insert({ ...(await tasks.checked(request)), title, workflow: BREAK_DOWN });
+    await tasks.start(id);
+    return id;
+  }
+
+  edit(id: string, proposal: ProposedTask[]): void {
+    const state = this.#waiting(id);
+    inOrder(proposal);
+    this.store.transaction(() => {
+      const proposalId = saveText(this.store, JSON.stringify(proposal));
+      this.services.conversations.note(id, 'workflow', 'The proposed tasks were edited.');
+      this.services.workflows.amend(id, { ...state, proposalId, edited: true, outcome: 'done' });
+    });
+  }
+
+  /** Gives the new tasks' ids. They run on the agent that the break-down was given. */
+  async accept(id: string, edited?: ProposedTask[]): Promise<string[]> {
+    const { conversations, tasks, cleanUp } = this.services;
+    const created = this.store.transaction(() => {
+      const state = this.#waiting(id);
+      const proposal = edited ?? readJson<ProposedTask[]>(this.store, state.proposalId);
+      if (!proposal)
+        throw refusal('NO_PROPOSAL', 'No tasks have been proposed.', `Ask again with \`signalbox task deny ${id}\`.`);
+      const { projectId, baseBranch, executor, priority, labels, choice } = conversations.task(id);
+      const shared = { ...choice, projectId, baseBranch, executor, priority, labels };
+      const ids = new Map<string, string>();
+      for (const { key, title, prompt, after = [] } of inOrder(proposal)) {
+        const dependsOn = after.flatMap((other) => ids.get(other) ?? []);
+        ids.set(key, tasks.insert({ ...shared, title, prompt, dependsOn }));
+      }
+      const made = [...ids.values()];
+      const proposalId = saveText(this.store, JSON.stringify(proposal));
+      conversations.note(id, 'workflow', `Added ${counted(made.length, 'task')} to the backlog: ${made.join(', ')}.`);
+      conversations.update(id, {
+        status: 'stopped',
+        workflow: { ...state, stage: 'ended', proposalId, created: made },
+      });
+      return made;
+    });
+    // The tasks are made, whatever becomes of the card.
+    await cleanUp.deleteTask(id).catch((error: unknown) => this.services.log('Removing a break-down', error));
+    return created;
+  }
+
+  #waiting(id: string): WorkflowState {
+    const task = this.services.conversations.task(id);
+    const { workflow } = task;
+    if (workflow?.created)
+      throw refusal('PROPOSAL_ACCEPTED', `Its tasks have been added already: ${workflow.created.join(', ')}.`);
+    if (
+      workflow?.stage === 'gate' &&
+      stepOf(workflow).kind === 'breakdown' &&
+      atRest(task, 'changed').queue.length === 0
+    )
+      return workflow;
+    throw refusal('NO_PROPOSAL', `${id} has no proposed tasks that wait for you.`, 'See `signalbox breakdown --help`.');
+  }
+}

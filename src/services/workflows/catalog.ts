@@ -1,0 +1,99 @@
+import { notFound, refusal, wrongUsage } from '../../contracts/failure.ts';
+import type { TaskChange } from '../../contracts/tasks.ts';
+import { kindOf, type Workflow, type WorkflowDefinition, type WorkflowStep } from '../../contracts/workflows.ts';
+import type { TaskRecord, WorkflowState } from '../../store/records.ts';
+import type { ConversationChange } from '../agents/conversations.ts';
+import { Service } from '../service.ts';
+import { saveText } from './texts.ts';
+
+const DEFAULT_ROUNDS = 2;
+
+const BUILT_IN: Record<string, WorkflowDefinition> = {
+  plan: { description: 'Plan first, and build once you approve', steps: [{ name: 'plan' }, { name: 'build' }] },
+  review: { description: 'Build, then have a fresh agent review it', steps: [{ name: 'build' }, { name: 'review' }] },
+};
+
+type PromptedStep = WorkflowStep & { prompt?: string };
+
+/** The workflows that a project has, and the copy of one that a task gets. */
+export class WorkflowCatalog extends Service {
+  async list(projectId: string, branch?: string): Promise<Workflow[]> {
+    const { projects } = this.services;
+    const { file, effective } = await projects.config(projectId, branch);
+    const stored = projects.get(projectId).settings.workflows ?? {};
+    return Object.entries({ ...BUILT_IN, ...effective.workflows }).map(([name, definition]) => ({
+      name,
+      description: definition.description,
+      source: Object.hasOwn(stored, name)
+        ? 'stored'
+        : Object.hasOwn(file.workflows ?? {}, name)
+          ? 'signalbox.yaml'
+          : 'built-in',
+      steps: stepsOf(definition).map(({ prompt: _, ...step }) => step),
+    }));
+  }
+
+  /** The task keeps this copy, so a later edit of the workflow can't pull a step from under it. */
+  async stateFor(
+    projectId: string,
+    baseBranch: string,
+    { plan, workflow }: Pick<TaskChange, 'plan' | 'workflow'>,
+  ): Promise<WorkflowState | undefined> {
+    if (plan && workflow && workflow !== 'plan') {
+      throw wrongUsage(
+        'PLAN_AND_WORKFLOW',
+        'Plan first is itself a workflow, and a task has only one.',
+        `Drop --plan, or give ${workflow} a plan step.`,
+      );
+    }
+    const name = plan ? 'plan' : workflow;
+    if (!name) return undefined;
+    const { effective } = await this.services.projects.config(projectId, baseBranch);
+    const known = new Map(Object.entries({ ...BUILT_IN, ...effective.workflows }));
+    const definition = known.get(name);
+    if (!definition) {
+      throw notFound(
+        'WORKFLOW_NOT_FOUND',
+        `There is no workflow named ${name}.`,
+        `Choose one of ${[...known.keys()].join(', ')}. One in signalbox.yaml must be committed to ${baseBranch}.`,
+      );
+    }
+    const steps = stepsOf(definition);
+    for (const step of steps) {
+      if (!step.profile || this.services.profiles.find(step.profile)) continue;
+      throw notFound(
+        'PROFILE_NOT_FOUND',
+        `The step ${step.name} of ${name} uses the profile ${step.profile}, and there is none of that name.`,
+        `Add it with \`signalbox profile add ${step.profile}\`.`,
+      );
+    }
+    const stored = steps.map(({ prompt, ...step }) => ({ ...step, promptId: prompt && saveText(this.store, prompt) }));
+    return { name, steps: stored, at: 0, stage: 'due' };
+  }
+
+  /** Looks up the workflow that an edit names. What it returns runs in the edit's transaction. */
+  async changeFor(id: string, request: TaskChange): Promise<(task: TaskRecord) => ConversationChange> {
+    if (request.plan === undefined && request.workflow === undefined) return () => ({});
+    const { projectId, baseBranch } = this.services.conversations.task(id);
+    const workflow = await this.stateFor(projectId, request.baseBranch ?? baseBranch, request);
+    return (task) => {
+      if (!task.lastRunId) return { workflow };
+      if (task.workflow?.name === workflow?.name) return {};
+      throw refusal('TASK_STARTED', `${id} has started, so its workflow can't change.`, 'Add a new task instead.');
+    };
+  }
+}
+
+function stepsOf({ steps }: WorkflowDefinition): PromptedStep[] {
+  return steps.flatMap((step): PromptedStep[] => {
+    const { name, profile, model, prompt, reviewer, rounds = DEFAULT_ROUNDS } = step;
+    const kind = kindOf(step);
+    const own = { name, kind, profile, model, prompt };
+    if (kind === 'review') return [{ ...own, gate: step.gate === 'person' ? 'person' : 'none', rounds }];
+    if (step.gate !== 'review') return [{ ...own, gate: step.gate ?? (kind === 'plan' ? 'person' : 'check') }];
+    return [
+      { ...own, gate: kind === 'build' ? 'check' : 'none' },
+      { name: `review ${name}`, kind: 'review', profile: reviewer, gate: 'none', rounds },
+    ];
+  });
+}
