@@ -25,6 +25,8 @@ export async function readVerdict(reply: string, root?: string): Promise<Verdict
   const approved = words.length > 0 && words.every((word) => APPROVES.test(word));
   if (!approved && !OBJECTS.test(words.at(-1) ?? '')) return undefined;
   const data = await lastData(reply, (value) => isRecord(value) && field(value, 'verdict') !== undefined);
+  // JSON that breaks off may have gone on to say something else.
+  if (approved && !data && /["']verdict["']/i.test(reply)) return undefined;
   const listed = field(data, 'findings', 'comments', 'issues');
   const findings = (Array.isArray(listed) ? listed : []).flatMap((one) => asFinding(one, root)).slice(0, MOST_FINDINGS);
   const summary = text(field(data, 'summary')) || (findings.length > 0 ? '' : reply.trim());
