@@ -60,7 +60,7 @@ export function ActiveFilters({ filter, onChange }: FilterProps) {
   }).filter(([, label]) => label);
   if (active.length === 0) return null;
   return (
-    <div className="flex flex-wrap gap-1.5 px-2 pt-2">
+    <div className="flex flex-wrap gap-1.5 border-b px-2 py-1.5">
       {active.map(([key, label]) => (
         <Button
           key={key}

@@ -43,7 +43,7 @@ function openFence(text: string): string | undefined {
 function splitPoint({ type, content }: Text, addition: string): number {
   if (type === 'thinking' || content.length < SPLIT_AT_PARAGRAPH) return -1;
   if (content.length >= SPLIT_AT_LINE) {
-    return addition.indexOf('\n') + 1 || (content.length >= SPLIT_ANYWHERE ? 0 : -1);
+    return addition.indexOf('\n') + 1 || (content.length >= SPLIT_ANYWHERE ? addition.indexOf(' ') + 1 : -1);
   }
   const paragraph = type === 'stream' ? addition.search(/\n\n\S/) : -1;
   return paragraph >= 0 && !openFence(content + addition.slice(0, paragraph)) ? paragraph + 2 : -1;

@@ -1,5 +1,5 @@
 import type { Task } from '../../contracts/tasks.ts';
-import { providerIcon, splitModelString, useProviders } from './providers.ts';
+import { isFirstParty, providerIcon, splitModelString, useProviders } from './providers.ts';
 
 type Conversation = Pick<Task, 'provider' | 'model' | 'profile' | 'runs'>;
 
@@ -22,7 +22,10 @@ export function ModelLabel({ conversation }: { conversation: Conversation }) {
       className="flex min-w-0 items-center gap-1 text-xs text-muted"
     >
       <Icon />
-      {model && <span className="sr-only">{owner} </span>}
+      {/* Other agents share one icon, so they need their names. */}
+      {model && owner && (
+        <span className={provider && isFirstParty(provider) ? 'sr-only' : 'truncate'}>{owner} · </span>
+      )}
       <span className="truncate">{model ?? owner ?? 'Default agent'}</span>
     </span>
   );

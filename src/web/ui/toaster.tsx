@@ -4,7 +4,7 @@ export function Toaster() {
   return (
     <Sonner
       position="bottom-left"
-      offset={12}
+      offset={{ left: 208, bottom: 20 }}
       toastOptions={{
         unstyled: true,
         classNames: {

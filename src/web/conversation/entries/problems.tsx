@@ -6,6 +6,7 @@ import { useCommand } from '../../data/attempt.ts';
 import { errorHeadline } from '../../lib/error-headline.ts';
 import { formatTime } from '../../lib/format.ts';
 import { useProvider } from '../../models/providers.ts';
+import { probeAgain } from '../../setup/provider-status.tsx';
 import { Button, buttonClass } from '../../ui/button.tsx';
 import { CodeBlock, WithCode } from '../../ui/code.tsx';
 import { Callout } from '../../ui/states.tsx';
@@ -18,14 +19,19 @@ const FIXED_IN_SETTINGS = /_(NOT_INSTALLED|NOT_AUTHENTICATED|DISABLED)$/;
 export function ErrorCallout({ error, current }: { error: ErrorInfo; current: boolean }) {
   const { controls } = useLogContext();
   const provider = useProvider(error.provider);
-  const retry = useCommand(controls.retry);
+  const needsSetup = provider && FIXED_IN_SETTINGS.test(error.code);
+  const retry = useCommand(() => {
+    // The user has probably just fixed it, and pickers should stop saying otherwise.
+    if (needsSetup) probeAgain(provider.name).catch(() => undefined);
+    return controls.retry();
+  });
   const headline = errorHeadline(error);
   const actions = current && (
     <>
       <Button icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate()}>
         Retry
       </Button>
-      {provider && FIXED_IN_SETTINGS.test(error.code) && (
+      {needsSetup && (
         <Link to="/settings/{-$tab}" params={{ tab: `provider-${provider.name}` }} className={buttonClass('ghost')}>
           {provider.label} settings
         </Link>

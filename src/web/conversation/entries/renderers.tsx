@@ -1,3 +1,4 @@
+import { CatchBoundary } from '@tanstack/react-router';
 import { type ComponentType, memo } from 'react';
 import type { Entry, EntryOf } from '../transcript.ts';
 import { ErrorEntry, NoticeEntry, WarningEntry } from './problems.tsx';
@@ -36,5 +37,11 @@ interface EntryViewProps {
 
 export const EntryView = memo(function EntryView({ entry, live, raw }: EntryViewProps) {
   const Renderer = RENDERERS[entry.type] as ComponentType<Omit<EntryViewProps, 'raw'>> | undefined;
-  return Renderer && !raw ? <Renderer entry={entry} live={live} /> : <RawEntry event={entry} />;
+  if (!Renderer || raw) return <RawEntry event={entry} />;
+  // Whatever an agent sends costs at most its own row.
+  return (
+    <CatchBoundary getResetKey={() => entry.seq} errorComponent={() => <RawEntry event={entry} />}>
+      <Renderer entry={entry} live={live} />
+    </CatchBoundary>
+  );
 });

@@ -9,6 +9,9 @@ import { Prompt } from '../prompt.tsx';
 import type { EntryProps } from './renderers.tsx';
 import { useWholeEvent } from './whole-event.ts';
 
+/** One huge event can't be split into rows, and parsing it would freeze the page. */
+const LONGEST_MARKDOWN = 60_000;
+
 export function MessageEntry({ entry }: EntryProps<'message'>) {
   const { open, onToggle } = useDisclosure(entry.seq);
   return (
@@ -28,7 +31,11 @@ export function MessageEntry({ entry }: EntryProps<'message'>) {
 export function ReplyEntry({ entry, live }: EntryProps<'stream'>) {
   return (
     <div className="py-1.5">
-      <Markdown text={entry.content} streaming={live} />
+      {entry.content.length > LONGEST_MARKDOWN ? (
+        <p className="text-base whitespace-pre-wrap wrap-anywhere">{entry.content}</p>
+      ) : (
+        <Markdown text={entry.content} streaming={live} />
+      )}
     </div>
   );
 }
