@@ -31,6 +31,8 @@ test('two seconds offline in mid-stream leave no gap and no repeat', async ({
 });
 
 test('ten tabs all follow their tasks, also after the first one closes', async ({ context, world, project, open }) => {
+  // It loads the whole app eleven times.
+  test.slow();
   const tasks = [];
   for (const name of ['Left', 'Right']) {
     world.cursor.script(name, [{ text: `${name} begins.` }, { gate: 'go' }, { text: ` ${name} ends.` }]);
