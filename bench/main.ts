@@ -1,0 +1,17 @@
+import { cpus, totalmem } from 'node:os';
+import { mergeQueue, spawnDelay, startUp } from './starting.ts';
+import { burst, crowd, twoHundred } from './streaming.ts';
+
+const BENCHMARKS = { crowd, burst, twoHundred, startUp, spawnDelay, mergeQueue };
+
+const named = process.argv.slice(2);
+const unknown = named.find((name) => !(name in BENCHMARKS));
+if (unknown) throw new Error(`There is no benchmark ${unknown}. They are ${Object.keys(BENCHMARKS).join(', ')}.`);
+if (process.platform !== 'linux') throw new Error('The benchmarks read /proc, so they need Linux.');
+
+console.log(`${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}\n`);
+console.log('| Work | Floor | Signalbox | Target | Met |\n|---|---|---|---|---|');
+for (const [name, run] of Object.entries(BENCHMARKS)) {
+  if (named.length > 0 && !named.includes(name)) continue;
+  for (const row of await run()) console.log(`| ${row.slice(0, -1).join(' | ')} | ${row.at(-1) ? 'yes' : 'no'} |`);
+}
