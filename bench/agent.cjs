@@ -5,7 +5,12 @@ const { appendFileSync, readFileSync, writeFileSync } = require('node:fs');
 const now = () => performance.timeOrigin + performance.now();
 const note = (entry) => appendFileSync(process.env.BENCH_LOG, `${JSON.stringify(entry)}\n`);
 const line = (event) => `${JSON.stringify({ ...event, session_id: '00000000-0000-4000-8000-000000000000' })}\n`;
-const delta = (text) => line({ type: 'assistant', message: { role: 'assistant', content: [{ type: 'text', text }] }, timestamp_ms: Date.now() });
+const delta = (text) =>
+  line({
+    type: 'assistant',
+    message: { role: 'assistant', content: [{ type: 'text', text }] },
+    timestamp_ms: Date.now(),
+  });
 const send = (text) => new Promise((resolve) => process.stdout.write(text, resolve));
 
 async function turn({ deltas = 0, perSecond, gate, write }) {

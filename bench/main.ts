@@ -9,7 +9,9 @@ const unknown = named.find((name) => !(name in BENCHMARKS));
 if (unknown) throw new Error(`There is no benchmark ${unknown}. They are ${Object.keys(BENCHMARKS).join(', ')}.`);
 if (process.platform !== 'linux') throw new Error('The benchmarks read /proc, so they need Linux.');
 
-console.log(`${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}\n`);
+console.log(
+  `${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}\n`,
+);
 console.log('| Work | Floor | Signalbox | Target | Met |\n|---|---|---|---|---|');
 for (const [name, run] of Object.entries(BENCHMARKS)) {
   if (named.length > 0 && !named.includes(name)) continue;

@@ -15,7 +15,8 @@ function start(prompt) {
   createInterface({ input: child.stdout }).on('line', (line) => {
     const { type, message } = JSON.parse(line);
     if (type === 'system') return;
-    const event = type === 'result' ? { type: 'status', status: 'review' } : { type: 'stream', content: message.content[0].text };
+    const event =
+      type === 'result' ? { type: 'status', status: 'review' } : { type: 'stream', content: message.content[0].text };
     for (const client of clients) client.write(`data: ${JSON.stringify({ taskId, ...event })}\n\n`);
   });
 }

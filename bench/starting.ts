@@ -10,7 +10,10 @@ const IDLE_MS = 10_000;
 
 const answers = (port) =>
   new Promise((resolve) => {
-    get(`http://127.0.0.1:${port}/api/health`, { agent: false }, (response) => resolve(response.resume())).on('error', () => resolve(false));
+    get(`http://127.0.0.1:${port}/api/health`, { agent: false }, (response) => resolve(response.resume())).on(
+      'error',
+      () => resolve(false),
+    );
   });
 
 async function launch(argsFor, env, idleMs = 0) {
@@ -28,35 +31,65 @@ async function launch(argsFor, env, idleMs = 0) {
 }
 
 export function startUp() {
-  return using(() => createWorld({ start: false }), async ({ env }) => {
-    const sides = [(port) => [RELAY, port], (port) => [CLI, 'serve', '--no-open', '--port', port]];
-    const runs = await repeated(7, async () => [await launch(sides[0], env), await launch(sides[1], env)]);
-    const [floor, ours] = [0, 1].map((side) => median(runs.map((run) => run[side].took)));
-    const [idleFloor, idle] = await Promise.all(sides.map((side) => launch(side, env, IDLE_MS)));
-    return [
-      ['start to first answer', ms(floor), ms(ours), 'at most 300 ms more', ours <= floor + 300],
-      ['idle memory', `${idleFloor.memory} MB`, `${idle.memory} MB`, 'at most 45 MB more', idle.memory <= idleFloor.memory + 45],
-      ['CPU in 10 idle seconds', ms(idleFloor.idleCpu), ms(idle.idleCpu), 'no polling', idle.idleCpu <= 20],
-    ];
-  });
+  return using(
+    () => createWorld({ start: false }),
+    async ({ env }) => {
+      const sides = [(port) => [RELAY, port], (port) => [CLI, 'serve', '--no-open', '--port', port]];
+      const runs = await repeated(7, async () => [await launch(sides[0], env), await launch(sides[1], env)]);
+      const [floor, ours] = [0, 1].map((side) => median(runs.map((run) => run[side].took)));
+      const [idleFloor, idle] = await Promise.all(sides.map((side) => launch(side, env, IDLE_MS)));
+      return [
+        ['start to first answer', ms(floor), ms(ours), 'at most 300 ms more', ours <= floor + 300],
+        [
+          'idle memory',
+          `${idleFloor.memory} MB`,
+          `${idle.memory} MB`,
+          'at most 45 MB more',
+          idle.memory <= idleFloor.memory + 45,
+        ],
+        [
+          'CPU in 10 idle seconds',
+          ms(idleFloor.idleCpu),
+          ms(idle.idleCpu),
+          'no polling',
+          idle.idleCpu <= idleFloor.idleCpu + 20,
+        ],
+      ];
+    },
+  );
 }
 
 export function spawnDelay() {
-  const files = Object.fromEntries(Array.from({ length: 500 }, (_, index) => [`src/${index % 20}/${index}.txt`, `${index}\n`.repeat(200)]));
-  return using(() => signalbox(files), async ({ world, project, agent }) => {
-    const runs = await repeated(11, async (index) => {
-      const bare = await timed(() => project.git('worktree', 'add', '-q', '-b', `bare-${index}`, join(world.root, `bare-${index}`)));
-      const { id } = await project.add('{}');
-      const [asked, catalogs] = [now(), agent.notes('catalog').length];
-      await world.act(id, 'start');
-      await sleep(1000);
-      await world.settled(id);
-      const catalog = agent.notes('catalog')[catalogs]?.took ?? 0;
-      return [bare, agent.notes('turn').at(-1).started - asked - catalog];
-    });
-    const [bare, ours] = [0, 1].map((side) => median(runs.map((run) => run[side])));
-    return [["start request to the agent's spawn, less its catalog read", `${ms(bare)} for \`git worktree add\``, ms(ours), 'at most 150 ms more', ours <= bare + 150]];
-  });
+  const files = Object.fromEntries(
+    Array.from({ length: 500 }, (_, index) => [`src/${index % 20}/${index}.txt`, `${index}\n`.repeat(200)]),
+  );
+  return using(
+    () => signalbox(files),
+    async ({ world, project, agent }) => {
+      const runs = await repeated(11, async (index) => {
+        const bare = await timed(() =>
+          project.git('worktree', 'add', '-q', '-b', `bare-${index}`, join(world.root, `bare-${index}`)),
+        );
+        const { id } = await project.add('{}');
+        const [asked, catalogs] = [now(), agent.notes('catalog').length];
+        await world.act(id, 'start');
+        await sleep(1000);
+        await world.settled(id);
+        const catalog = agent.notes('catalog')[catalogs]?.took ?? 0;
+        return [bare, agent.notes('turn').at(-1).started - asked - catalog];
+      });
+      const [bare, ours] = [0, 1].map((side) => median(runs.map((run) => run[side])));
+      return [
+        [
+          "start request to the agent's spawn, less its catalog read",
+          `${ms(bare)} for \`git worktree add\``,
+          ms(ours),
+          'at most 150 ms more',
+          ours <= bare + 150,
+        ],
+      ];
+    },
+  );
 }
 
 export async function mergeQueue() {
@@ -67,9 +100,19 @@ export async function mergeQueue() {
       await world.call('PATCH /projects/:id', { params: { id: project.id }, body: { settings } });
       return timed(async () => {
         for (const { id } of tasks) await world.act(id, 'merge');
-        await eventually(async () => (await world.call('GET /tasks', { query: { status: 'done', limit: 0 } })).total === 10);
+        await eventually(
+          async () => (await world.call('GET /tasks', { query: { status: 'done', limit: 0 } })).total === 10,
+        );
       });
     });
   const [one, four] = [await land(1), await land(4)];
-  return [['ten merges with a 2 s check, at concurrency 4', `${ms(one)} at 1`, `${ms(four)}, ${ratio(one, four)} sooner`, 'at least 2.5 x', one >= 2.5 * four]];
+  return [
+    [
+      'ten merges with a 2 s check, at concurrency 4',
+      `${ms(one)} at 1`,
+      `${ms(four)}, ${ratio(one, four)} sooner`,
+      'at least 2.5 x',
+      one >= 2.5 * four,
+    ],
+  ];
 }

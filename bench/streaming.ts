@@ -19,10 +19,16 @@ async function stream(subject, agents, work, options?) {
   await eventually(() => seen.deltas >= agents * lastSecond);
   const streamingCpu = ((cpuMs(pids) - cpuAtGate) * agents * work.deltas) / seen.deltas;
   await eventually(() => seen.settled === agents);
-  if (seen.deltas !== agents * work.deltas || seen.misplaced > 0) throw new Error(`Deltas were lost: ${seen.deltas} came, ${seen.misplaced} out of place.`);
+  if (seen.deltas !== agents * work.deltas || seen.misplaced > 0)
+    throw new Error(`Deltas were lost: ${seen.deltas} came, ${seen.misplaced} out of place.`);
   // A second client reads from the database.
   const stored = subject.world && (await subject.listen());
-  const result = { streamingCpu, wholeCpu: cpuMs(pids) - cpuAtStart, took: seen.lastDeltaAt - opened, peak: megabytes(pids, 'VmHWM') };
+  const result = {
+    streamingCpu,
+    wholeCpu: cpuMs(pids) - cpuAtStart,
+    took: seen.lastDeltaAt - opened,
+    peak: megabytes(pids, 'VmHWM'),
+  };
   if (stored) await eventually(() => stored.deltas === seen.deltas && stored.misplaced === 0);
   return { ...result, p99: percentile(seen.delays, 0.99) };
 }
@@ -31,15 +37,35 @@ async function stream(subject, agents, work, options?) {
 async function compare(agents, work, options?) {
   const once = (open) => using(open, (subject) => stream(subject, agents, work, options));
   const runs = await repeated(3, async () => [await once(relay), await once(signalbox)]);
-  return [0, 1].map((side) => Object.fromEntries(Object.keys(runs[0][side]).map((key) => [key, median(runs.map((run) => run[side][key]))])));
+  return [0, 1].map((side) =>
+    Object.fromEntries(Object.keys(runs[0][side]).map((key) => [key, median(runs.map((run) => run[side][key]))])),
+  );
 }
 
 export async function crowd() {
   const [floor, ours] = await compare(50, { deltas: 1000, perSecond: 100 }, { delays: true });
   return [
-    ['50 agents, 100 deltas a second each, 10 s: CPU', ms(floor.streamingCpu), `${ms(ours.streamingCpu)}, ${ratio(ours.streamingCpu, floor.streamingCpu)}`, 'at most 1.5 x', ours.streamingCpu <= 1.5 * floor.streamingCpu],
-    ['the same, with the start and the end of each task', ms(floor.wholeCpu), `${ms(ours.wholeCpu)}, ${ratio(ours.wholeCpu, floor.wholeCpu)}`, 'at most 1.5 x', ours.wholeCpu <= 1.5 * floor.wholeCpu],
-    ['the same: p99 from agent to client', ms(floor.p99), ms(ours.p99), 'at most 50 ms more', ours.p99 <= floor.p99 + 50],
+    [
+      '50 agents, 100 deltas a second each, 10 s: CPU',
+      ms(floor.streamingCpu),
+      `${ms(ours.streamingCpu)}, ${ratio(ours.streamingCpu, floor.streamingCpu)}`,
+      'at most 1.5 x',
+      ours.streamingCpu <= 1.5 * floor.streamingCpu,
+    ],
+    [
+      'the same, with the start and the end of each task',
+      ms(floor.wholeCpu),
+      `${ms(ours.wholeCpu)}, ${ratio(ours.wholeCpu, floor.wholeCpu)}`,
+      'at most 1.5 x',
+      ours.wholeCpu <= 1.5 * floor.wholeCpu,
+    ],
+    [
+      'the same: p99 from agent to client',
+      ms(floor.p99),
+      ms(ours.p99),
+      'at most 50 ms more',
+      ours.p99 <= floor.p99 + 50,
+    ],
   ];
 }
 
@@ -47,9 +73,27 @@ export async function burst() {
   const [floor, ours] = await compare(1, { deltas: 100_000 });
   const million = await using(signalbox, (subject) => stream(subject, 1, { deltas: 1_000_000 }));
   return [
-    ['one agent, 100,000 deltas at once', ms(floor.took), `${ms(ours.took)}, ${ratio(ours.took, floor.took)}`, 'at most 2 x', ours.took <= 2 * floor.took],
-    ['a million', '', `${ms(million.took)}, ${ratio(million.took, ours.took)} that`, 'at most 12 x', million.took <= 12 * ours.took],
-    ['peak memory, 100,000 and a million', '', `${ours.peak} MB, ${million.peak} MB`, 'flat', million.peak <= 1.5 * ours.peak],
+    [
+      'one agent, 100,000 deltas at once',
+      ms(floor.took),
+      `${ms(ours.took)}, ${ratio(ours.took, floor.took)}`,
+      'at most 2 x',
+      ours.took <= 2 * floor.took,
+    ],
+    [
+      'a million',
+      '',
+      `${ms(million.took)}, ${ratio(million.took, ours.took)} that`,
+      'at most 12 x',
+      million.took <= 12 * ours.took,
+    ],
+    [
+      'peak memory, 100,000 and a million',
+      '',
+      `${ours.peak} MB, ${million.peak} MB`,
+      'flat',
+      million.peak <= 1.5 * ours.peak,
+    ],
   ];
 }
 
@@ -67,6 +111,14 @@ export function twoHundred() {
     streaming = false;
     await asking;
     const slowest = Math.max(...answers);
-    return [['200 agents at once', '', `all settle in ${ms(took)}; the API's median ${ms(median(answers))}, slowest ${ms(slowest)}`, 'all settle, and the API answers', true]];
+    return [
+      [
+        '200 agents at once',
+        '',
+        `all settle in ${ms(took)}; the API's median ${ms(median(answers))}, slowest ${ms(slowest)}`,
+        'all settle, and the API answers',
+        true,
+      ],
+    ];
   });
 }

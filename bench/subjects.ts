@@ -35,7 +35,10 @@ function installAgent(root, env) {
 
 /** Counts what arrives, and checks that each agent's deltas come once and in order. */
 async function listen({ url, token }, { delays = false } = {}) {
-  const [response] = await once(get(`${url}/api/events?after=0`, { headers: { authorization: `Bearer ${token}` } }), 'response');
+  const [response] = await once(
+    get(`${url}/api/events?after=0`, { headers: { authorization: `Bearer ${token}` } }),
+    'response',
+  );
   const seen = { ready: 0, deltas: 0, misplaced: 0, settled: 0, delays: [], lastDeltaAt: 0 };
   const next = new Map();
   const splitter = new LineSplitter();

@@ -4,6 +4,7 @@ import { devNull } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, refusal } from '../contracts/failure.ts';
 import type { Environment } from '../contracts/values.ts';
+import { SharedReads } from '../platform/async.ts';
 import { forJobs } from '../platform/environment.ts';
 
 export interface GitOptions {
@@ -13,6 +14,8 @@ export interface GitOptions {
   hooks?: boolean;
   /** Output beyond this is dropped, and git is ended. */
   maxBytes?: number;
+  /** It only reads, so callers at the same moment can share one process. Starting one is most of what a task costs us. */
+  shared?: boolean;
 }
 
 export interface GitResult {
@@ -39,6 +42,7 @@ const OVERRIDES = [
 const BUSY = /\.lock': File exists|failed to read .*commondir|could not lock config file/;
 const OUR_IDENTITY = { name: 'Signalbox', email: 'signalbox@localhost' };
 
+const reads = new SharedReads<GitResult>();
 let ownEnvironment: Environment | undefined;
 
 /** The real `git`, in one folder. */
@@ -75,6 +79,8 @@ export class Git {
   }
 
   async exec(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    if (options.shared)
+      return reads.read([this.cwd, ...args].join('\0'), () => this.exec(args, { ...options, shared: false }));
     for (let pause = 25; ; pause *= 2) {
       const result = await this.#collect(this.spawn(args, options), options);
       if (result.code === 0 || pause > 1000 || !BUSY.test(result.stderr)) return result;

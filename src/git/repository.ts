@@ -2,9 +2,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { refusal } from '../contracts/failure.ts';
 import { realPath } from '../platform/files.ts';
-import type { Git, GitOptions } from './git.ts';
+import { type Git, type GitOptions, gitFailure } from './git.ts';
 
 const HEADS = 'refs/heads/';
+const SHARED = { shared: true };
+const REMEMBERED_FILES = 32;
+
+/** What a commit holds never changes. */
+const committedFiles = new Map<string, Buffer | undefined>();
 
 /** The top of the checkout that holds this folder. */
 export async function findCheckout(git: Git): Promise<string> {
@@ -28,7 +33,7 @@ export function gitPath(git: Git, name: string, options?: GitOptions): Promise<s
 }
 
 export async function currentBranch(git: Git): Promise<string | undefined> {
-  return (await git.ask(['symbolic-ref', '-q', 'HEAD']))?.slice(HEADS.length);
+  return (await git.ask(['symbolic-ref', '-q', 'HEAD'], SHARED))?.slice(HEADS.length);
 }
 
 export function branchRef(branch: string): string {
@@ -36,12 +41,15 @@ export function branchRef(branch: string): string {
 }
 
 export function branchTip(git: Git, branch: string): Promise<string | undefined> {
-  return git.ask(['show-ref', '--verify', '--hash', branchRef(branch)]);
+  return git.ask(['show-ref', '--verify', '--hash', branchRef(branch)], SHARED);
 }
 
 /** Each local branch with its tip, the most recently changed first. */
 export async function branchTips(git: Git): Promise<Map<string, string>> {
-  const lines = await git.run(['for-each-ref', '--sort=-committerdate', '--format=%(objectname) %(refname)', HEADS]);
+  const lines = await git.run(
+    ['for-each-ref', '--sort=-committerdate', '--format=%(objectname) %(refname)', HEADS],
+    SHARED,
+  );
   const entries = lines.split('\n').flatMap((line): [string, string][] => {
     const [tip, ref] = line.split(' ');
     return tip && ref ? [[ref.slice(HEADS.length), tip]] : [];
@@ -66,21 +74,35 @@ export async function behindUpstream(
   git: Git,
   branch: string,
 ): Promise<{ upstream: string; count: number } | undefined> {
-  const line = await git.run(['for-each-ref', '--format=%(upstream:short) %(upstream:track)', branchRef(branch)]);
+  const line = await git.run(
+    ['for-each-ref', '--format=%(upstream:short) %(upstream:track)', branchRef(branch)],
+    SHARED,
+  );
   const [, upstream, count] = /^(\S+) .*behind (\d+)/.exec(line) ?? [];
   return upstream ? { upstream, count: Number(count) } : undefined;
 }
 
 export async function readCommittedFile(git: Git, commit: string, path: string): Promise<Buffer | undefined> {
-  const { code, stdout, truncated } = await git.exec(['cat-file', 'blob', `${commit}:${path}`], { maxBytes: 1 << 20 });
+  const name = `${commit}:${path}`;
+  if (committedFiles.has(name)) return committedFiles.get(name);
+  const { code, stdout, stderr, truncated } = await git.exec(['cat-file', 'blob', name], {
+    ...SHARED,
+    maxBytes: 1 << 20,
+  });
   if (truncated) throw refusal('FILE_TOO_LARGE', `${path} is larger than 1 MB.`);
-  return code === 0 ? stdout : undefined;
+  // Any other failure must not read as a project with no check.
+  if (code !== 0 && !/does not exist in|but not in|bad file|Not a valid object name/.test(stderr))
+    throw gitFailure(['cat-file'], { stderr });
+  const content = code === 0 ? stdout : undefined;
+  if (committedFiles.size >= REMEMBERED_FILES) committedFiles.clear();
+  if (/^[0-9a-f]{40,}$/.test(commit)) committedFiles.set(name, content);
+  return content;
 }
 
 /** Paths that are staged, edited or untracked in this checkout. */
 export async function uncommittedPaths(git: Git, untracked: 'normal' | 'all' = 'normal'): Promise<string[]> {
   const status = ['status', '--porcelain', '-z', '--no-renames', `-u${untracked}`, '--ignore-submodules=dirty'];
-  return (await git.list(status)).map((entry) => entry.slice(3));
+  return (await git.list(status, SHARED)).map((entry) => entry.slice(3));
 }
 
 export interface Checkout {

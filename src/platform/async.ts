@@ -54,3 +54,20 @@ export class KeyedMutex {
     return result;
   }
 }
+
+/** Lets those who ask the same thing at once share one answer, which is still read after each of them asked. */
+export class SharedReads<Value> {
+  readonly #mutex = new KeyedMutex();
+  readonly #notBegun = new Map<string, Promise<Value>>();
+
+  read(key: string, read: () => Promise<Value>): Promise<Value> {
+    const answer =
+      this.#notBegun.get(key) ??
+      this.#mutex.run(key, () => {
+        this.#notBegun.delete(key);
+        return read();
+      });
+    this.#notBegun.set(key, answer);
+    return answer;
+  }
+}
