@@ -10,6 +10,7 @@ import { Chats } from './chats.ts';
 import { Checks } from './checks/checks.ts';
 import { Environments } from './environments.ts';
 import { Imports } from './imports/imports.ts';
+import { WebhookService } from './insights/webhook.ts';
 import { Executors } from './jobs/executors.ts';
 import { Jobs } from './jobs/jobs.ts';
 import { Workers } from './jobs/workers.ts';
@@ -93,6 +94,7 @@ export class Services extends Foundation {
   readonly diffs: TaskDiffs = new TaskDiffs(this);
   readonly comments: Comments = new Comments(this);
   readonly viewed: ViewedFiles = new ViewedFiles(this);
+  readonly webhook: WebhookService = new WebhookService(this);
   readonly restoring: Restoring = new Restoring(this);
   readonly cleanUp: WorktreeCleanUp = new WorktreeCleanUp(this);
   readonly syncing: Syncing = new Syncing(this);
@@ -103,6 +105,7 @@ export class Services extends Foundation {
   /** Carries on with whatever the last server left. */
   async resume(): Promise<void> {
     await within(RECOVERY_WAIT_MS, this.jobs.recover());
+    this.webhook.wake();
     this.standing.resume();
     this.mergeQueue.resume();
     this.races.resume();

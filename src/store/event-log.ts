@@ -100,6 +100,12 @@ export class EventLog {
       .slice(0, PAGE_ROWS);
   }
 
+  /** A task's changes of status and the ends of its checks, oldest first, found without reading the rest of its log. */
+  milestones(taskId: string): Event[] {
+    const sql = "SELECT data FROM events WHERE conversation_id = ? AND type IN ('status', 'check_ended') ORDER BY +seq";
+    return this.#database.all<{ data: string }>(sql, taskId).map(({ data }) => JSON.parse(data) as Event);
+  }
+
   /** One page of a conversation, oldest first. */
   page(
     conversationId: string,

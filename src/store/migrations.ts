@@ -22,6 +22,7 @@ export const MIGRATIONS: readonly string[] = [
    CREATE TABLE events (
      seq INTEGER PRIMARY KEY, conversation_id TEXT, topic TEXT, type TEXT NOT NULL, brief TEXT, data TEXT NOT NULL);
    CREATE INDEX events_by_conversation ON events (conversation_id);
+   CREATE INDEX events_milestones ON events (conversation_id, type) WHERE type IN ('status', 'check_ended');
    CREATE UNIQUE INDEX events_by_topic ON events (topic) WHERE topic IS NOT NULL;`,
 ];
 

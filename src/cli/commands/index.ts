@@ -3,8 +3,10 @@ import { breakdownCommand } from './breakdown.ts';
 import { chatCommand } from './chat/index.ts';
 import { cleanCommand } from './clean.ts';
 import { completionsCommand } from './completions.ts';
+import { diskCommand } from './disk.ts';
 import { doctorCommand } from './doctor.ts';
 import { importCommands } from './import.ts';
+import { insightsCommand } from './insights.ts';
 import { modelsCommand } from './models.ts';
 import { openCommand } from './open.ts';
 import { profileCommand } from './profile.ts';
@@ -15,12 +17,14 @@ import { serveCommand } from './serve.ts';
 import { settingsCommand } from './settings.ts';
 import { shutdownCommand } from './shutdown.ts';
 import { taskCommand } from './task/index.ts';
+import { webhookCommand } from './webhook.ts';
 import { workflowCommand } from './workflow.ts';
 
 /** Every command, under its heading in the help. Completions are made from the same tree. */
 export const commandGroups: Record<string, ((program: Command) => void)[]> = {
   'Work:': [openCommand, runCommand, taskCommand, chatCommand, cleanCommand],
   'Plans:': [breakdownCommand, importCommands],
+  'Look back:': [insightsCommand, diskCommand, webhookCommand],
   'Agents:': [doctorCommand, modelsCommand, providerCommand, profileCommand],
   'Setup:': [projectCommand, workflowCommand, settingsCommand, serveCommand, shutdownCommand, completionsCommand],
 };

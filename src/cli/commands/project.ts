@@ -6,6 +6,7 @@ import { describeValue, settingChange, settingKey } from '../setting-values.ts';
 import { stdout, table } from '../terminal/output.ts';
 import { oneLine } from '../terminal/text.ts';
 import { describeWarning } from '../views/conversation.ts';
+import { offerCheck, suggestCheckCommand } from './suggest-check.ts';
 
 // Loaded on demand: other commands start faster without the schema library.
 const loadShape = async () => (await import('../../contracts/projects.ts')).ProjectSettings.shape;
@@ -55,6 +56,8 @@ export function projectCommand(program: Command): void {
     .description('forget a stored setting')
     .action(handle(async (context, _, key: string) => store(context, { [settingKey(await loadShape(), key)]: null })));
 
+  suggestCheckCommand(project);
+
   project
     .command('remove')
     .description('take a project off the list; its files and tasks are kept')
@@ -82,6 +85,7 @@ async function show(context: Context, project: Project): Promise<void> {
       ...config.warnings.map((warning) => describeWarning(warning)),
     ].join('\n'),
   );
+  await offerCheck(context, project.id);
 }
 
 async function remove(context: Context, _: unknown, which?: string): Promise<void> {

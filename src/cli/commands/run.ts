@@ -11,6 +11,7 @@ import { examples } from '../help.ts';
 import { stdout } from '../terminal/output.ts';
 import { oneLine } from '../terminal/text.ts';
 import { Transcript } from '../views/transcript.ts';
+import { offerCheck } from './suggest-check.ts';
 import { addTask } from './task/create.ts';
 
 export function runCommand(program: Command): void {
@@ -37,6 +38,7 @@ async function run(context: Context, options: FieldOptions, prompt: string): Pro
   const after = await head(context);
   if (!context.json) stdout.line(`${stdout.colors.bold(added.id)}  ${oneLine(added.title)}`);
   if (added.race) return awaitRace(context, await start(context, added), signal);
+  await offerCheck(context, added.projectId, added.baseBranch);
   await awaitOutcome(context, await start(context, added), {
     after,
     signal,

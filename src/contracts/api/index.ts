@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { chatRoutes, conversationRoutes } from './conversations.ts';
 import { importRoutes } from './imports.ts';
+import { insightRoutes } from './insights.ts';
 import { mergingRoutes } from './merging.ts';
 import { projectRoutes } from './projects.ts';
 import { profileRoutes, providerRoutes } from './providers.ts';
@@ -18,6 +19,7 @@ export const routes = {
   ...workflowRoutes,
   ...mergingRoutes,
   ...reviewRoutes,
+  ...insightRoutes,
   ...conversationRoutes,
   ...chatRoutes,
   ...providerRoutes,

@@ -4,6 +4,7 @@ import type { Auth } from '../auth.ts';
 import type { Handlers } from '../handlers.ts';
 import { chatHandlers, conversationHandlers } from './conversations.ts';
 import { importHandlers } from './imports.ts';
+import { insightHandlers } from './insights.ts';
 import { mergingHandlers } from './merging.ts';
 import { projectHandlers } from './projects.ts';
 import { profileHandlers, providerHandlers } from './providers.ts';
@@ -21,6 +22,7 @@ export function allHandlers(services: Services, auth: Auth, shutDown: () => void
     ...workflowHandlers(services),
     ...mergingHandlers(services),
     ...reviewHandlers(services),
+    ...insightHandlers(services),
     ...conversationHandlers(services),
     ...chatHandlers(services),
     ...providerHandlers(services),

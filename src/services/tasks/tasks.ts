@@ -1,5 +1,5 @@
 import type { NewMessage } from '../../contracts/conversations.ts';
-import { refusal, wrongUsage } from '../../contracts/failure.ts';
+import { Failure, refusal, wrongUsage } from '../../contracts/failure.ts';
 import { isActive } from '../../contracts/task-status.ts';
 import {
   type NewTask,
@@ -218,11 +218,12 @@ export class Tasks extends Service {
     const cycle =
       this.store.conversations.get(id) && findCycle(id, dependsOn, (other) => conversations.task(other).dependsOn);
     if (cycle)
-      throw refusal(
-        'DEPENDENCY_CYCLE',
-        `These tasks would wait for each other: ${cycle.join(' → ')}.`,
-        'Drop one of the dependencies.',
-      );
+      throw new Failure({
+        code: 'DEPENDENCY_CYCLE',
+        message: `These tasks would wait for each other: ${cycle.join(' → ')}.`,
+        suggestion: 'Drop one of the dependencies.',
+        cycle,
+      });
     return dependsOn;
   }
 

@@ -51,7 +51,8 @@ function describeFiles({ files, stat }: Diff): string {
   const rows = files.map((file) => [
     file.status,
     file.binary ? 'binary' : lines(file),
-    oneLine(file.oldPath ? `${file.oldPath} -> ${file.path}` : file.path),
+    oneLine(file.oldPath ? `${file.oldPath} -> ${file.path}` : file.path) +
+      (file.viewed ? stdout.colors.dim('  viewed') : ''),
   ]);
   return `${columns(rows)}\n${count(stat.files, 'file')} changed, ${lines(stat)}`;
 }

@@ -9,11 +9,13 @@ import { planCommand } from './plan.ts';
 import { raceCommands } from './race.ts';
 import { readCommands } from './read.ts';
 import { replyCommands } from './reply.ts';
+import { reviewCommands } from './review.ts';
 import { workspaceCommands } from './workspace.ts';
 
 const groups: Record<string, ((task: Command) => void)[]> = {
   'Direct:': [createCommands, controlCommands, replyCommands, planCommand, raceCommands],
   'Look:': [readCommands, logCommands, diffCommand],
+  'Review:': [reviewCommands],
   'Land:': [mergeCommands],
   'Workspace:': [workspaceCommands],
 };

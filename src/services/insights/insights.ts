@@ -1,0 +1,76 @@
+import type { AwaySummary, AwayTask, Insights, InsightsQuery } from '../../contracts/insights.ts';
+import { needsYou, waitsForPerson } from '../../contracts/task-status.ts';
+import type { TaskRecord } from '../../store/records.ts';
+import type { Store } from '../../store/store.ts';
+import type { Services } from '../services.ts';
+import { type History, reported, startOfDay, tally } from './tally.ts';
+
+export function insights(services: Services, { projectId, days }: InsightsQuery): Insights {
+  const now = new Date();
+  const since = days ? startOfDay(now, days - 1) : undefined;
+  const tasks = touchedSince(services, projectId, since?.toISOString() ?? '');
+  return tally(
+    tasks.map((task) => historyOf(services.store, task)),
+    since,
+    now,
+  );
+}
+
+/** Each task shows once, as it stands now: one that failed and then landed has landed. */
+export function awaySummary(services: Services, projectId: string | undefined, since: string): AwaySummary {
+  const { store } = services;
+  const touched = touchedSince(services, projectId, since);
+  const having = (test: (task: TaskRecord) => boolean): AwayTask[] =>
+    touched
+      .filter((task) => !task.deletedAt && test(task))
+      .map((task) => ({
+        ...{ id: task.id, projectId: task.projectId, title: task.title, status: task.status, reason: reasonOf(task) },
+        at: task.landed?.at ?? store.events.milestones(task.id).findLast(({ type }) => type === 'status')?.at ?? '',
+      }))
+      .filter(({ at }) => at >= since)
+      .sort((a, b) => b.at.localeCompare(a.at));
+  const runs = touched
+    .flatMap(({ id }) => store.runs.list(id).map(({ run }) => run))
+    .filter(({ endedAt }) => endedAt && endedAt >= since);
+  const underWay = store.conversations.tasks({ projectId, status: 'queued,running,waiting,merging' });
+  return {
+    since,
+    landed: having(({ status }) => status === 'done'),
+    needsYou: having((task) => needsYou(task) && task.status !== 'failed'),
+    failed: having(({ status }) => status === 'failed'),
+    atWork: underWay.filter((task) => !waitsForPerson(task)).length,
+    runs: runs.length,
+    costUsd: reported(runs, 'costUsd'),
+  };
+}
+
+/** Why a task needs a person, where there is more to say than its status. */
+export function reasonOf(task: TaskRecord): string | undefined {
+  if (task.status === 'done') return undefined;
+  if (task.status !== 'waiting') return task.error?.message;
+  const wanted = task.waitingFor === 'answer' ? 'an answer' : task.waitingFor;
+  return task.holdReason ?? `It waits for ${wanted ?? 'you'}.`;
+}
+
+/** Deleted tasks too: their runs took time and money. */
+function touchedSince({ store, projects }: Services, projectId: string | undefined, since: string): TaskRecord[] {
+  if (projectId) projects.get(projectId);
+  return [false, true]
+    .flatMap((deleted) => store.conversations.tasks({ projectId, deleted }))
+    .filter(({ updatedAt }) => updatedAt >= since);
+}
+
+function historyOf(store: Store, { id, landed }: TaskRecord): History {
+  const runs = store.runs.list(id).map(({ run, before, after }) => ({
+    run,
+    changedFiles: after !== undefined && after.commit !== before,
+  }));
+  const [firstCheck] = store.events
+    .milestones(id)
+    .flatMap((event) =>
+      event.type === 'check_ended' && event.outcome !== 'stopped'
+        ? { at: event.at, passed: event.outcome === 'passed' }
+        : [],
+    );
+  return { runs, landedAt: landed?.at, firstCheck };
+}

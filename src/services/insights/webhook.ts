@@ -1,0 +1,164 @@
+import { refusal } from '../../contracts/failure.ts';
+import { type Webhook, type WebhookAttempt, type WebhookChange, WebhookEvent } from '../../contracts/insights.ts';
+import { needsYou } from '../../contracts/task-status.ts';
+import { newId } from '../../platform/ids.ts';
+import type { ConversationRecord, TaskRecord } from '../../store/records.ts';
+import { Service } from '../service.ts';
+import type { Services } from '../services.ts';
+import { reasonOf } from './insights.ts';
+import { checkWebhookUrl, postReport } from './webhook-request.ts';
+
+const ID = 'webhook';
+const RETRY_SECONDS = [1, 10, 60, 300, 1800];
+const MOST_PENDING = 1000;
+const OLDEST_MS = 24 * 3_600_000;
+/** A task may pass through review or failure on its way to a merge, a next step or a retry. That needs nobody. */
+const SETTLE_MS = 1000;
+
+const HEADLINES: Record<WebhookEvent, string> = { landed: 'Landed', failed: 'Failed', 'needs-you': 'Needs you' };
+
+type State = Omit<Webhook, 'configured' | 'pending'>;
+
+interface Delivery {
+  report: { id: string; event: WebhookEvent; at: string; text: string; project: object; task: object };
+  taskId: string;
+  attempts: number;
+  dueAt: number;
+}
+
+/** Tells a URL of tasks that landed, failed or need a person. Reports are stored first, and nothing waits for them. */
+export class WebhookService extends Service {
+  readonly #state = this.store.collection<State>(ID);
+  readonly #deliveries = this.store.collection<Delivery>('webhook-delivery');
+  #timer: NodeJS.Timeout | undefined;
+  #sending = false;
+
+  constructor(services: Services) {
+    super(services);
+    services.conversations.onStatus((record, before) =>
+      services.background('Queueing a webhook report', this.#queue(record, before)),
+    );
+  }
+
+  view(): Webhook {
+    return { configured: this.#url !== undefined, ...this.#current, pending: this.#deliveries.list().length };
+  }
+
+  change({ url, events }: WebhookChange): Webhook {
+    if (typeof url === 'string') checkWebhookUrl(url);
+    if (url !== undefined) this.store.secrets.set(ID, url ?? undefined);
+    this.store.transaction(() => {
+      if (events) this.#update({ events: WebhookEvent.options.filter((event) => events.includes(event)) });
+      if (url !== undefined) this.#update({ dropped: 0, lastAttempt: undefined });
+      if (url === null) for (const { report } of this.#deliveries.list()) this.#deliveries.delete(report.id);
+    });
+    return this.view();
+  }
+
+  async test(): Promise<WebhookAttempt> {
+    if (!this.#url) throw refusal('NO_WEBHOOK', 'No webhook is set.', 'Set one with `signalbox webhook set`.');
+    const report = { id: newId(16), event: 'test', at: new Date().toISOString(), text: 'A test from Signalbox.' };
+    const { final: _, ...lastAttempt } = await postReport(this.#url, report);
+    this.#update({ lastAttempt });
+    return lastAttempt;
+  }
+
+  /** Sends the next report when it is due, one at a time. */
+  wake(): void {
+    clearTimeout(this.#timer);
+    if (this.#sending || this.store.closed) return;
+    const [next] = this.#deliveries.list().sort((a, b) => a.dueAt - b.dueAt);
+    if (!next) return;
+    const send = async () => {
+      this.#sending = true;
+      await this.#deliver(next).finally(() => {
+        this.#sending = false;
+      });
+      this.wake();
+    };
+    const wait = Math.max(0, next.dueAt - Date.now());
+    this.#timer = setTimeout(() => this.services.background('Sending a webhook report', send()), wait).unref();
+  }
+
+  get #url(): string | undefined {
+    return this.store.secrets.get(ID);
+  }
+
+  get #current(): State {
+    return this.#state.get(ID) ?? { events: WebhookEvent.options, dropped: 0 };
+  }
+
+  async #queue(task: ConversationRecord, before: ConversationRecord): Promise<void> {
+    if (!this.#url || task.kind !== 'task' || before.kind !== 'task') return;
+    // A revert that failed leaves the task done, as it was.
+    const event = task.status === 'done' && before.merge?.kind === 'revert' ? undefined : eventOf(task);
+    this.store.transaction(() => {
+      const pending = this.#deliveries.list();
+      for (const { report, taskId, attempts } of pending) {
+        if (taskId === task.id && attempts === 0 && report.event !== 'landed') this.#deliveries.delete(report.id);
+      }
+      if (!event || !this.#current.events.includes(event)) return;
+      if (pending[0] && pending.length >= MOST_PENDING) this.#drop(pending[0]);
+      const report = this.#report(event, task);
+      this.#deliveries.put(report.id, { report, taskId: task.id, attempts: 0, dueAt: Date.now() + SETTLE_MS });
+      this.#update({});
+    });
+    this.wake();
+  }
+
+  async #deliver(delivery: Delivery): Promise<void> {
+    const { report, attempts } = delivery;
+    const url = this.#url;
+    if (!this.#deliveries.get(report.id)) return;
+    const isSpent = attempts > RETRY_SECONDS.length || Date.now() - Date.parse(report.at) > OLDEST_MS;
+    if (!url || isSpent) return this.#drop(delivery);
+    // Counted first, so that a server which dies here does not try for ever.
+    this.#deliveries.patch(report.id, { attempts: attempts + 1 });
+    const { final, ...lastAttempt } = await postReport(url, report);
+    const pause = RETRY_SECONDS[attempts];
+    this.store.transaction(() => {
+      if (!this.#deliveries.get(report.id)) return;
+      this.#update({ lastAttempt });
+      if (lastAttempt.delivered) this.#deliveries.delete(report.id);
+      else if (final || pause === undefined) this.#drop(delivery);
+      else this.#deliveries.patch(report.id, { dueAt: Date.now() + pause * 1000 });
+    });
+  }
+
+  #report(event: WebhookEvent, task: TaskRecord): Delivery['report'] {
+    const { id, title, status, waitingFor, branch, baseBranch, provider, landed, error } = task;
+    const project = this.services.projects.get(task.projectId);
+    const reason = reasonOf(task);
+    const text = `${HEADLINES[event]} in ${project.name}: ${title} (${id})${reason ? `. ${reason}` : ''}`;
+    return {
+      ...{ id: newId(16), event, at: new Date().toISOString() },
+      // Chat services read <...> as a mention or a link.
+      text: text.replaceAll('<', '‹').replaceAll('>', '›'),
+      project: { id: project.id, name: project.name },
+      task: {
+        ...{ id, title, status, waitingFor, branch, baseBranch, provider, commit: landed?.commit },
+        error: error && { code: error.code, message: error.message },
+      },
+    };
+  }
+
+  #drop({ report }: Delivery): void {
+    this.store.transaction(() => {
+      this.#deliveries.delete(report.id);
+      this.#update({ dropped: this.#current.dropped + 1 });
+    });
+  }
+
+  #update(change: Partial<State>): void {
+    this.store.transaction(() => {
+      this.#state.put(ID, { ...this.#current, ...change });
+      this.store.events.changed(ID);
+    });
+  }
+}
+
+function eventOf(task: TaskRecord): WebhookEvent | undefined {
+  if (task.status === 'done') return 'landed';
+  if (task.status === 'failed') return 'failed';
+  return needsYou(task) ? 'needs-you' : undefined;
+}
