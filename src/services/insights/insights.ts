@@ -1,19 +1,24 @@
 import type { AwaySummary, AwayTask, Insights, InsightsQuery } from '../../contracts/insights.ts';
 import { needsYou, waitsForPerson } from '../../contracts/task-status.ts';
-import type { TaskRecord } from '../../store/records.ts';
+import type { Git } from '../../git/git.ts';
+import type { RunRecord, TaskRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
 import type { Services } from '../services.ts';
 import { type History, reported, startOfDay, tally } from './tally.ts';
 
-export function insights(services: Services, { projectId, days }: InsightsQuery): Insights {
+export async function insights(services: Services, { projectId, days }: InsightsQuery): Promise<Insights> {
   const now = new Date();
   const since = days ? startOfDay(now, days - 1) : undefined;
   const tasks = touchedSince(services, projectId, since?.toISOString() ?? '');
-  return tally(
-    tasks.map((task) => historyOf(services.store, task)),
-    since,
-    now,
-  );
+  const histories = [...new Set(tasks.map((task) => task.projectId))].map(async (id) => {
+    const own = tasks
+      .filter((task) => task.projectId === id)
+      .map((task) => ({ task, runs: services.store.runs.list(task.id) }));
+    const starts = own.flatMap(({ runs }) => runs.flatMap(({ before }) => before ?? []));
+    const trees = await treesOf(services.projects.git(id), starts);
+    return own.map(({ task, runs }) => historyOf(services.store, task, runs, trees));
+  });
+  return tally((await Promise.all(histories)).flat(), since, now);
 }
 
 /** Each task shows once, as it stands now: one that failed and then landed has landed. */
@@ -60,10 +65,22 @@ function touchedSince({ store, projects }: Services, projectId: string | undefin
     .filter(({ updatedAt }) => updatedAt >= since);
 }
 
-function historyOf(store: Store, { id, landed }: TaskRecord): History {
-  const runs = store.runs.list(id).map(({ run, before, after }) => ({
+/** One git for all of them. A repository that has gone gives no trees. */
+async function treesOf(git: Git, commits: string[]): Promise<Map<string, string | undefined>> {
+  const input = commits.map((commit) => `${commit}^{tree}\n`).join('');
+  const trees = (await git.run(['cat-file', '--batch-check=%(objectname)'], { input }).catch(() => '')).split('\n');
+  return new Map(commits.map((commit, index) => [commit, trees[index]]));
+}
+
+function historyOf(
+  store: Store,
+  { id, landed }: TaskRecord,
+  records: RunRecord[],
+  trees: Map<string, string | undefined>,
+): History {
+  const runs = records.map(({ run, before, after }) => ({
     run,
-    changedFiles: after !== undefined && after.commit !== before,
+    changedFiles: after !== undefined && after.commit !== before && after.tree !== trees.get(before ?? ''),
   }));
   const [firstCheck] = store.events
     .milestones(id)
