@@ -50,7 +50,7 @@ export class Context {
         // fetch throws a TypeError for a reply that is cut off, and a new server has a new token.
         const gone =
           error instanceof Failure
-            ? error.info.code === SERVER_UNREACHABLE || error.status === 401
+            ? error.info.code === SERVER_UNREACHABLE || error.info.code === 'UNAUTHORIZED'
             : error instanceof TypeError;
         if (!gone || attempt === RECONNECTS) throw error;
         await this.reconnect();

@@ -8,6 +8,10 @@ export const LIMITS = {
   imagesPerMessage: 10,
   queuedMessages: 100,
   requestBytes: 80 * MIB,
+  requestNesting: 32,
+  requestValues: 200_000,
+  failedSignInsPerMinute: 300,
+  openStreams: 500,
   /** One line from an agent. A longer one is cut, and shown as text. */
   lineBytes: 64 * MIB,
   /** Longer content is cut in brief events, and read whole on request. */

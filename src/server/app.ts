@@ -8,6 +8,7 @@ import { LIMITS } from '../contracts/limits.ts';
 import type { Services } from '../services/services.ts';
 import { type Auth, checkSource } from './auth.ts';
 import type { Streamer } from './handlers.ts';
+import { OpenStreams } from './rate-limits.ts';
 import { readJson, validated } from './request-body.ts';
 import { allHandlers } from './routes/index.ts';
 import { webApp } from './web-app.ts';
@@ -29,6 +30,7 @@ interface AppOptions {
 export function createApp({ services, auth, loopbackOnly, shutDown }: AppOptions): Hono<Env> {
   const app = new Hono<Env>();
   const handlers = allHandlers(services, auth, shutDown);
+  const streams = new OpenStreams();
 
   app.use((context, next) => {
     checkSource(context.env.incoming.headers, services.settings.get().allowedHosts, loopbackOnly);
@@ -41,6 +43,9 @@ export function createApp({ services, auth, loopbackOnly, shutDown }: AppOptions
     app.on(method, `/api${pattern.replace(SUFFIXED, ':$1{[^/]+$2}')}`, async (context) => {
       const { incoming, outgoing } = context.env;
       if (!route.public) auth.check(incoming.headers.authorization);
+      // A client that has gone already would never be seen to close its stream.
+      if (outgoing.destroyed) return RESPONSE_ALREADY_SENT;
+      if (typeof route.response === 'string') streams.admit(outgoing);
       const reply = await handler({
         params: paramsOf(context, pattern),
         query: route.query && validated(route.query, context.req.query()),

@@ -3,6 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import { Failure } from '../contracts/failure.ts';
 import type { Secrets } from '../store/secrets.ts';
+import { FailedSignIns } from './rate-limits.ts';
 
 const CODE_LIFE_MS = 5 * 60_000;
 const MOST_CODES = 100;
@@ -14,6 +15,7 @@ const digest = (text: string) => createHash('sha256').update(text).digest();
 export class Auth {
   readonly token: string;
   readonly #codes = new Map<string, number>();
+  readonly #failures = new FailedSignIns();
 
   constructor(secrets: Secrets) {
     this.token = secrets.get('token') ?? newSecret();
@@ -22,7 +24,8 @@ export class Auth {
 
   check(authorization: string | undefined): void {
     const given = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1] ?? '';
-    if (!timingSafeEqual(digest(given), digest(this.token))) throw unauthorized('The token is missing or wrong.');
+    if (!timingSafeEqual(digest(given), digest(this.token)))
+      throw this.#failures.add(unauthorized('The token is missing or wrong.'));
   }
 
   newCode(): string {
@@ -35,7 +38,8 @@ export class Auth {
   exchange(code: string): string {
     const expires = this.#codes.get(code) ?? 0;
     this.#codes.delete(code);
-    if (expires < Date.now()) throw unauthorized('This sign-in link has been used, or has expired.');
+    if (expires < Date.now())
+      throw this.#failures.add(unauthorized('This sign-in link has been used, or has expired.'));
     return this.token;
   }
 }

@@ -1,8 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
 import { messageOf, tooLarge, wrongUsage } from '../contracts/failure.ts';
-
-const MOST_NESTING = 32;
+import { LIMITS } from '../contracts/limits.ts';
 
 /** A missing body reads as an empty object. */
 export async function readJson(incoming: IncomingMessage, maxBytes: number): Promise<unknown> {
@@ -17,7 +16,7 @@ export async function readJson(incoming: IncomingMessage, maxBytes: number): Pro
   }
   const text = new TextDecoder().decode(Buffer.concat(chunks));
   if (text.trim() === '') return {};
-  refuseDeepNesting(text);
+  refuseHugeStructure(text);
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -27,8 +26,10 @@ export async function readJson(incoming: IncomingMessage, maxBytes: number): Pro
   }
 }
 
-function refuseDeepNesting(json: string): void {
+/** Before parsing, which takes far more memory than the text does. */
+function refuseHugeStructure(json: string): void {
   let depth = 0;
+  let values = 1;
   let inString = false;
   for (let index = 0; index < json.length; index++) {
     const character = json[index];
@@ -37,8 +38,10 @@ function refuseDeepNesting(json: string): void {
       else inString = character !== '"';
     } else if (character === '"') inString = true;
     else if (character === ']' || character === '}') depth--;
-    else if ((character === '[' || character === '{') && ++depth > MOST_NESTING) {
-      throw wrongUsage('INVALID_JSON', `The request is nested more than ${MOST_NESTING} deep.`);
+    else if (character === ',' && ++values > LIMITS.requestValues) {
+      throw tooLarge('REQUEST_TOO_LARGE', `The request holds more than ${LIMITS.requestValues} values.`);
+    } else if ((character === '[' || character === '{') && ++depth > LIMITS.requestNesting) {
+      throw wrongUsage('INVALID_JSON', `The request is nested more than ${LIMITS.requestNesting} deep.`);
     }
   }
 }

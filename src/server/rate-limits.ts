@@ -1,0 +1,34 @@
+import type { ServerResponse } from 'node:http';
+import { Failure } from '../contracts/failure.ts';
+import { LIMITS } from '../contracts/limits.ts';
+
+const MINUTE_MS = 60_000;
+
+/** Counts failures only, and is asked only after one: nobody's failures can keep out a caller who is right. */
+export class FailedSignIns {
+  #count = 0;
+  #since = 0;
+
+  /** The refusal to give for one more failure. */
+  add(refusal: Failure): Failure {
+    if (Date.now() - this.#since > MINUTE_MS) [this.#count, this.#since] = [0, Date.now()];
+    if (++this.#count <= LIMITS.failedSignInsPerMinute) return refusal;
+    const message = `${refusal.message} More than ${LIMITS.failedSignInsPerMinute} sign-ins have failed in a minute.`;
+    return new Failure({ ...refusal.info, message }, 429);
+  }
+}
+
+/** Streamed replies that are open. Only a caller with the token can open one. */
+export class OpenStreams {
+  #count = 0;
+
+  admit(outgoing: ServerResponse): void {
+    if (this.#count >= LIMITS.openStreams) {
+      const message = `${LIMITS.openStreams} streams are open already.`;
+      const suggestion = 'Close some, or follow several tasks on one stream.';
+      throw new Failure({ code: 'TOO_MANY_STREAMS', message, suggestion, retryable: true }, 429);
+    }
+    this.#count++;
+    outgoing.once('close', () => this.#count--);
+  }
+}
