@@ -47,6 +47,8 @@ let ownEnvironment: Environment | undefined;
 
 /** The real `git`, in one folder. */
 export class Git {
+  /** Given to every git of this process, so that a successor can end those that outlive it. */
+  static mark: Environment = {};
   readonly cwd: string;
   readonly env: Environment;
 
@@ -91,7 +93,15 @@ export class Git {
   spawn(args: readonly string[], { input, env, hooks }: GitOptions = {}): ChildProcessWithoutNullStreams {
     const child = spawn('git', [...OVERRIDES, ...(hooks ? [] : ['-c', `core.hooksPath=${devNull}`]), ...args], {
       cwd: this.cwd,
-      env: { ...this.env, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', GIT_DIFF_OPTS: '', ...env },
+      env: {
+        ...this.env,
+        LC_ALL: 'C',
+        GIT_TERMINAL_PROMPT: '0',
+        GIT_OPTIONAL_LOCKS: '0',
+        GIT_DIFF_OPTS: '',
+        ...Git.mark,
+        ...env,
+      },
       // Ctrl-C in the server's terminal must not cut git short.
       detached: process.platform !== 'win32',
       windowsHide: true,

@@ -66,10 +66,19 @@ export async function forgetWorktree(repository: Git, path: string): Promise<voi
   await registry.run(repository.cwd, () => repository.ask(['worktree', 'remove', '--force', '--force', path]));
 }
 
+const asideOf = (path: string) => `${path}.relinking`;
+
+/** Puts back the files of a relinking that a crash cut short. The rename refuses to replace anyone's files. */
+export async function undoRelinking(path: string): Promise<void> {
+  if (!existsSync(asideOf(path))) return;
+  await rm(join(path, '.git'), { force: true });
+  await rename(asideOf(path), path);
+}
+
 /** Makes a folder of files a worktree again, and leaves the files as they are. */
 export async function relinkWorktree(repository: Git, worktree: NewWorktree): Promise<void> {
   const { path } = worktree;
-  const aside = `${path}.relinking`;
+  const aside = asideOf(path);
   await rename(path, aside);
   try {
     await forgetWorktree(repository, path);

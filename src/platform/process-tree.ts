@@ -66,8 +66,21 @@ export class ProcessTree {
     child.once('exit', () => this.#running.delete(child));
     const root = identify(child.pid);
     if (root) this.#roots.push(root);
-    this.#record();
+    try {
+      this.#record();
+    } catch {
+      // The disk is full. The caller must still get its child, and the record's name has the mark.
+    }
     return child;
+  }
+
+  /** The variable that puts a process started some other way into the tree. It is on record until this process exits. */
+  markUntilExit(): Environment {
+    const recordDir = this.#recordDir;
+    this.#record();
+    this.#used = true;
+    if (recordDir) process.once('exit', () => rmSync(join(recordDir, this.#mark), { force: true }));
+    return { [this.#mark]: '1' };
   }
 
   /** Resolves when every process is gone. The tree can be used again. */

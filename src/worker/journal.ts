@@ -13,6 +13,7 @@ import type { JobEvent } from '../contracts/worker-jobs.ts';
 import { type Batch, LINK_LINE_BYTES } from '../contracts/worker-protocol.ts';
 import { type Deferred, deferred } from '../platform/async.ts';
 import { readLines } from '../platform/lines.ts';
+import { KnownSecrets } from './known-secrets.ts';
 
 const SEGMENT_BYTES = 1024 * 1024;
 const DELTA_DELAY_MS = 25;
@@ -28,6 +29,7 @@ export class Journal {
   /** The last batch written. */
   head = 0;
   onBatch: (seq: number, line: string) => void = () => {};
+  readonly secrets = new KnownSecrets();
   readonly #folder: string;
   /** Each file is named by its first batch. */
   readonly #segments: number[];
@@ -83,7 +85,7 @@ export class Journal {
     this.#timer = undefined;
     if (this.#pending.length === 0) return;
     const batch: Batch = { type: 'batch', seq: this.head + 1, at: new Date().toISOString(), entries: this.#pending };
-    const line = `${JSON.stringify(batch)}\n`;
+    const line = `${this.secrets.stringify(batch)}\n`;
     try {
       this.#write(batch.seq, line);
     } catch (error) {
@@ -115,8 +117,10 @@ export class Journal {
       (first, index) => first <= upTo && (this.#segments[index + 1] ?? Infinity) > after + 1,
     );
     for (const first of wanted) {
+      // A write that failed is made again in the next file, and may have left all but its newline in this one.
+      const last = Math.min(upTo, (this.#segments.find((other) => other > first) ?? Infinity) - 1);
       for await (const lines of readLines(createReadStream(this.#path(first)), LINK_LINE_BYTES)) {
-        for (const line of lines) if (seqOf(line) > after && seqOf(line) <= upTo) yield `${line}\n`;
+        for (const line of lines) if (seqOf(line) > after && seqOf(line) <= last) yield `${line}\n`;
       }
     }
   }

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { mkdirSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { basename, resolve } from 'node:path';
+import { Git } from '../git/git.ts';
 import { forJobs } from '../platform/environment.ts';
 import { ProcessTree } from '../platform/process-tree.ts';
 import { connectToWorker } from './connect.ts';
@@ -12,6 +13,7 @@ async function serve(folder: WorkerFolder): Promise<void> {
   if (!claimFolder(folder)) return;
   // Whatever a killed predecessor started has no reader left.
   await ProcessTree.endRecorded(folder.processes).catch(report);
+  Git.mark = new ProcessTree(folder.processes).markUntilExit();
   // One job's bug must not end the others.
   process.on('uncaughtException', report).on('unhandledRejection', report);
 
@@ -23,7 +25,7 @@ async function serve(folder: WorkerFolder): Promise<void> {
     // Named from its own folder, a socket's path is never too long.
     process.chdir(folder.path);
     rmSync(folder.socket, { force: true });
-    listener.listen(basename(folder.socket));
+    listener.listen(basename(folder.socket), () => chmodSync(folder.socket, 0o600));
   }
   await once(listener, 'listening');
 }

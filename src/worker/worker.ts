@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { toErrorInfo } from '../contracts/failure.ts';
+import type { AgentSetup } from '../contracts/worker-jobs.ts';
 import { LINK_LINE_BYTES, type ToWorker, WORKER_PROTOCOL } from '../contracts/worker-protocol.ts';
 import { LineSplitter, parseObject } from '../platform/lines.ts';
 import { type CallHandlers, callHandlers } from './calls.ts';
@@ -10,7 +11,7 @@ import { ServerLink } from './server-link.ts';
 import { Sessions } from './sessions/sessions.ts';
 import { Workspaces } from './workspaces/workspaces.ts';
 
-const IDLE_MS = { beforeFirstServer: 20_000, attached: 30_000, alone: 100 };
+const IDLE_MS = { beforeFirstServer: 20_000, attached: 30_000, retired: 1000, alone: 100 };
 
 /** Takes a server's commands, and leaves when it has nothing to do. */
 export class Worker {
@@ -23,6 +24,7 @@ export class Worker {
   #holds = 0;
   #idleTimer: NodeJS.Timeout | undefined;
   #leaving = false;
+  #attachedIdleMs = IDLE_MS.attached;
 
   constructor(folder: WorkerFolder, exit: () => void) {
     const hold = () => this.#hold();
@@ -77,8 +79,8 @@ export class Worker {
     this.#link = link;
     this.#sessions.keepIdle(!retired);
     link.send({ type: 'attached', protocol: WORKER_PROTOCOL, head: this.#journal.head, jobs: this.#jobs.ids() });
-    void link.catchUp(() => link.send({ type: 'caught_up' }));
-    this.#leaveWhenIdle();
+    this.#attachedIdleMs = retired ? IDLE_MS.retired : IDLE_MS.attached;
+    void link.catchUp(() => link.send({ type: 'caught_up' })).finally(this.#hold());
     return link;
   }
 
@@ -92,6 +94,7 @@ export class Worker {
   async #answer(link: ServerLink, { id, name, params }: Extract<ToWorker, { type: 'call' }>): Promise<void> {
     const release = this.#hold();
     try {
+      if (name.startsWith('provider.')) this.#journal.secrets.learnFromAgent(params as AgentSetup);
       const handler = this.#calls[name] as (params: unknown) => unknown;
       link.send({ type: 'result', id, value: await handler(params) });
     } catch (error) {
@@ -112,7 +115,7 @@ export class Worker {
     };
   }
 
-  #leaveWhenIdle(ms = this.#link ? IDLE_MS.attached : IDLE_MS.alone): void {
+  #leaveWhenIdle(ms = this.#link ? this.#attachedIdleMs : IDLE_MS.alone): void {
     clearTimeout(this.#idleTimer);
     if (this.#holds > 0) return;
     this.#idleTimer = setTimeout(() => {

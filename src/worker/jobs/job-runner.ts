@@ -39,6 +39,7 @@ export class JobRunner {
     if (this.#seen.has(jobId)) return;
     this.#seen.add(jobId);
     if (this.#seen.size > REMEMBERED_JOBS) this.#seen.delete(this.#seen.values().next().value ?? '');
+    this.#journal.secrets.learnFromJob(job);
     const active = { controller: new AbortController(), requests: new Map(), ended: deferred() };
     this.#active.set(jobId, active);
     void this.#run(jobId, job, active).finally(this.#parts.hold());

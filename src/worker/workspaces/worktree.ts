@@ -7,7 +7,7 @@ import { Git, ourIdentity } from '../../git/git.ts';
 import { branchTip, commonDir } from '../../git/repository.ts';
 import { restoreSnapshot, takeSnapshot } from '../../git/snapshots.ts';
 import { checkOutSubmodules, hasSubmodules, nestedRepositories, repositoryState } from '../../git/submodules.ts';
-import { moveWorktree, relinkWorktree, removeWorktree, worktreeState } from '../../git/worktrees.ts';
+import { moveWorktree, relinkWorktree, removeWorktree, undoRelinking, worktreeState } from '../../git/worktrees.ts';
 import { isInside, readJsonFile, realPath, writePrivateFile } from '../../platform/files.ts';
 import { findUnsavedWork } from './unsaved-work.ts';
 
@@ -52,6 +52,7 @@ export class Worktree {
 
   /** Whether it holds files to work on. Git's link to them is mended if it was cut. */
   async exists(): Promise<boolean> {
+    await undoRelinking(this.path);
     const state = worktreeState(this.path);
     if (state === 'missing' || this.notes.stage === 'empty') return false;
     if (state === 'foreign') {
