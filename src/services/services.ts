@@ -13,6 +13,7 @@ import { Imports } from './imports/imports.ts';
 import { WebhookService } from './insights/webhook.ts';
 import { Executors } from './jobs/executors.ts';
 import { Jobs } from './jobs/jobs.ts';
+import { WorkerUpkeep } from './jobs/worker-upkeep.ts';
 import { Workers } from './jobs/workers.ts';
 import { Candidates } from './merging/candidates.ts';
 import { MergeQueue } from './merging/merge-queue.ts';
@@ -64,10 +65,11 @@ class Foundation {
 /** Every service. A constructor may use those above it here; a method may use any. */
 export class Services extends Foundation {
   readonly settings: SettingsService = new SettingsService(this);
-  readonly environments: Environments = new Environments();
+  readonly environments: Environments = new Environments(this);
   readonly projects: Projects = new Projects(this);
   readonly executors: Executors = new Executors(this);
   readonly workers: Workers = new Workers(this);
+  readonly workerUpkeep: WorkerUpkeep = new WorkerUpkeep(this);
   readonly jobs: Jobs = new Jobs(this);
   readonly providers: Providers = new Providers(this);
   readonly probes: ProviderProbes = new ProviderProbes(this);
@@ -104,6 +106,7 @@ export class Services extends Foundation {
 
   /** Carries on with whatever the last server left. */
   async resume(): Promise<void> {
+    this.workerUpkeep.run();
     await within(RECOVERY_WAIT_MS, this.jobs.recover());
     this.webhook.wake();
     this.standing.resume();

@@ -35,7 +35,13 @@ export class Database {
   }
 
   run(sql: string, ...parameters: Parameter[]): void {
-    this.#prepare(sql).run(parameters.map(bindable));
+    try {
+      this.#prepare(sql).run(parameters.map(bindable));
+    } catch (error) {
+      // The driver leaves a statement that failed unusable.
+      this.#statements.delete(sql);
+      throw error;
+    }
   }
 
   all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
@@ -62,7 +68,6 @@ export class Database {
       this.execute('COMMIT');
     } catch (error) {
       if (this.#driver.inTransaction) this.execute('ROLLBACK');
-      // The driver leaves a statement that failed unusable.
       this.#statements.clear();
       for (const observer of this.#observers) observer.rolledBack();
       throw error;

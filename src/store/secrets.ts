@@ -1,5 +1,8 @@
+import { statSync } from 'node:fs';
+import { refusal } from '../contracts/failure.ts';
 import { readJsonFile, writePrivateFile } from '../platform/files.ts';
 import { homePaths } from '../platform/home.ts';
+import { isRecord } from '../platform/lines.ts';
 
 /** Values that stay out of the database and its back-ups, in a file that only the user can read. */
 export class Secrets {
@@ -8,7 +11,15 @@ export class Secrets {
 
   constructor(home: string) {
     this.#path = homePaths(home).secrets;
-    this.#values = readJsonFile(this.#path) ?? {};
+    const values = readJsonFile<Record<string, string>>(this.#path);
+    if (!isRecord(values) && statSync(this.#path, { throwIfNoEntry: false })?.size) {
+      throw refusal(
+        'SECRETS_UNREADABLE',
+        `${this.#path} can't be read as JSON. It was not changed.`,
+        'Mend it, or delete it and store your API keys again.',
+      );
+    }
+    this.#values = values ?? {};
   }
 
   get(name: string): string | undefined {

@@ -55,7 +55,13 @@ export class Jobs extends Service {
     const job = this.#jobs.get(id);
     if (!job) return;
     const removed = this.whenRemoved(id);
-    if (job.stopping !== 'stop') this.#jobs.patch(id, { stopping: why });
+    try {
+      if (job.stopping !== 'stop') this.#jobs.patch(id, { stopping: why });
+    } catch (error) {
+      // The agent may be what is filling the disk.
+      if (isOnWorker(job) && job.workerId) await this.services.workers.stopAtOnce(job.workerId, id).catch(() => {});
+      throw error;
+    }
     if (job.state === 'pending') this.#end(id, { status: 'stopped' });
     else if (job.state !== 'ended' && job.workerId)
       await this.services.workers.callWorker(job.workerId, 'job.stop', { jobId: id });

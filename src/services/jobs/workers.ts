@@ -23,6 +23,22 @@ export class Workers extends Service {
     return id;
   }
 
+  list(): WorkerRecord[] {
+    return this.#workers.list();
+  }
+
+  forget(workerId: string): void {
+    this.#workers.delete(workerId);
+  }
+
+  isLinked(workerId: string): boolean {
+    return this.#links.has(workerId);
+  }
+
+  async currentVersion(): Promise<string> {
+    return (await this.#currentCode()).version;
+  }
+
   /** Resolves once all that the worker did meanwhile has been stored. */
   link(workerId: string): Promise<WorkerLink> {
     let link = this.#links.get(workerId);
@@ -33,7 +49,9 @@ export class Workers extends Service {
       link.then(async ({ closed }) => {
         const cause = await closed;
         forget();
-        if (!this.store.closed) this.services.jobs.onLinkLost(workerId, cause);
+        if (this.store.closed) return;
+        this.services.jobs.onLinkLost(workerId, cause);
+        this.services.workerUpkeep.run();
       }, forget);
     }
     return link;
@@ -66,6 +84,13 @@ export class Workers extends Service {
       await this.callWorker(workerId, 'session.close', { conversationId: conversation.id });
   }
 
+  /** With a full disk no link gets as far as catching up, so this asks without waiting for that. */
+  async stopAtOnce(workerId: string, jobId: string): Promise<void> {
+    const link = await this.#open(workerId);
+    await Promise.allSettled([link.caughtUp, link.call('job.stop', { jobId })]);
+    link.close();
+  }
+
   close(): void {
     for (const link of this.#links.values())
       link.then(
@@ -74,18 +99,22 @@ export class Workers extends Service {
       );
   }
 
-  async #connect(workerId: string): Promise<WorkerLink> {
-    const { executors, jobs, home } = this.services;
+  async #open(workerId: string): Promise<WorkerLink> {
+    const { executors, home } = this.services;
     const { executor, scope, version } = this.#record(workerId);
     const current = await this.#currentCode();
     const stream = await executors.get(executor).connect(scope, workerCode(home, version));
-    const link = new WorkerLink(stream, {
+    return new WorkerLink(stream, {
       after: this.#record(workerId).cursor,
       retired: version !== current.version,
       onBatches: (batches) => this.#store(workerId, batches),
     });
+  }
+
+  async #connect(workerId: string): Promise<WorkerLink> {
+    const link = await this.#open(workerId);
     try {
-      jobs.reconcile(workerId, await link.caughtUp, link);
+      this.services.jobs.reconcile(workerId, await link.caughtUp, link);
     } catch (error) {
       link.close();
       throw error;

@@ -87,7 +87,7 @@ export class Candidates extends Service implements JobHandler {
     const error =
       result.error ??
       (wanted && result.commit ? await this.#keep(task, wanted, result.commit).catch(toErrorInfo) : undefined);
-    const goesOn = job.kind === 'candidate' && result.commit && wanted?.check && !error;
+    const goesOn = job.kind === 'candidate' && result.commit && this.#attemptOf(job)?.check && !error;
     if (!goesOn) await this.#removeWorktree(task, job);
 
     return () => {
@@ -133,9 +133,11 @@ export class Candidates extends Service implements JobHandler {
     const removal = workerId
       ? workers.callWorker(workerId, 'workspace.discard', params)
       : workers.call(this.services.executors.placeOf(task), 'workspace.discard', params);
-    await removal.catch(
-      (error: unknown) => this.store.closed || this.services.log('A candidate could not be removed', error),
-    );
+    await removal.catch((error: unknown) => {
+      // The job is then collected again, so the worktree is not left for good.
+      if (toErrorInfo(error).code === 'DISK_FULL') throw error;
+      if (!this.store.closed) this.services.log('A candidate could not be removed', error);
+    });
   }
 
   #workspace({ projectId }: TaskRecord, attemptId: string): Workspace {

@@ -3,7 +3,6 @@ import type { ModelDefinition } from '../../contracts/models.ts';
 import type { InstallationStatus, ModelList, ProviderStatus } from '../../contracts/providers.ts';
 import type { Environment } from '../../contracts/values.ts';
 import type { CallValue } from '../../contracts/worker-protocol.ts';
-import { forJobs } from '../../platform/environment.ts';
 import { LOCAL } from '../jobs/executors.ts';
 import { Service } from '../service.ts';
 
@@ -83,7 +82,7 @@ export class ProviderProbes extends Service {
   /** The same question, asked twice at once, starts the agent once. */
   async #ask<Name extends Probe>(probe: Name, provider: string, env?: Environment): Promise<CallValue<Name>> {
     const { providers, environments, workers, executors } = this.services;
-    const setup = providers.setup(provider, env ? forJobs(env) : await environments.own());
+    const setup = providers.setup(provider, env ? environments.given(env) : await environments.own());
     const key = JSON.stringify([probe, setup]);
     const answer =
       this.#underWay.get(key) ??
