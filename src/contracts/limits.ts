@@ -23,6 +23,7 @@ export const LIMITS = {
   raceAttempts: 8,
   taskTurns: 250,
   chatTurns: 100,
+  proposalsPerTask: 10,
 } as const;
 
 /** Stands for a stored secret in replies. Sending it back keeps the stored value. */

@@ -10,6 +10,8 @@ export const ProjectSettings = z.object({
   setup: command.optional(),
   copy: z.array(z.string().min(1).max(1024)).max(200).optional(),
   check: command.optional(),
+  /** Starts a task's preview. It must listen on `$PORT`. */
+  dev: command.optional(),
   repairAttempts: z.int().min(0).max(20).optional(),
   /** For `setup` and for `check`, each. */
   commandTimeoutMinutes: z.number().positive().max(1440).optional(),

@@ -14,6 +14,8 @@ export const Settings = z.object({
   silenceTimeoutSeconds: seconds.positive(),
   /** How long a session stays live after its turn, for a quick follow-up. */
   sessionIdleSeconds: seconds.min(0),
+  /** A task's agent may read its task, and propose follow-up tasks. */
+  agentProposals: z.boolean(),
   /** Names, besides this machine's own, that the server answers to: a tunnel's, for example. */
   allowedHosts: z.array(z.hostname().toLowerCase()).max(20),
 });
@@ -24,6 +26,7 @@ export const DEFAULT_SETTINGS: Settings = {
   silenceWarningSeconds: 300,
   silenceTimeoutSeconds: 3600,
   sessionIdleSeconds: 120,
+  agentProposals: true,
   allowedHosts: [],
 };
 

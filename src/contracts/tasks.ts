@@ -44,6 +44,10 @@ export const Task = z
     /** Higher starts first. */
     priority: z.int(),
     labels: z.array(z.string()),
+    /** An agent proposed it, and no person has accepted or started it yet. Auto mode leaves it alone. */
+    proposed: z.boolean().optional(),
+    /** The task whose agent proposed it. */
+    proposedBy: z.string().optional(),
     diff: DiffStat.optional(),
     /** Commits on the base that the task lacks. */
     behind: z.int().optional(),

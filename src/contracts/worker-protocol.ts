@@ -4,6 +4,7 @@ import type { ModelDefinition } from './models.ts';
 import type { InstallationStatus } from './providers.ts';
 import type { Environment } from './values.ts';
 import type { AgentSetup, Job, JobEvent, SnapshotCommit, Workspace, WorkspacePlan } from './worker-jobs.ts';
+import type { TerminalCalls } from './worker-terminals.ts';
 
 /** Raised when a server could no longer finish the jobs of an older worker. */
 export const WORKER_PROTOCOL = 1;
@@ -14,7 +15,7 @@ export const LINK_LINE_BYTES = 400 * 1024 * 1024;
 type InWorkspace = { workspace: Workspace; baseEnv?: Environment };
 
 /** Short requests, answered on the link. Each is safe to repeat. */
-export interface WorkerCalls {
+export interface WorkerCalls extends TerminalCalls {
   'job.stop'(params: { jobId: string }): void;
   'job.reply'(params: { jobId: string; requestId: string; reply: Reply }): boolean;
   /** Ends a conversation's idle session, and all that it started. */

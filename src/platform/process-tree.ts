@@ -51,20 +51,23 @@ export class ProcessTree {
 
   /** As with `child_process.spawn`, a program that can't start is reported by the `error` event. */
   spawn(command: string, args: readonly string[], { cwd, env }: SpawnOptions): ChildProcessWithoutNullStreams {
-    if (this.#closed) throw new Error('The process tree has been closed.');
-    if (!this.#used) this.#record();
-    this.#used = true;
-    const child = spawn(command, args, {
-      cwd,
-      env: { ...env, [this.#mark]: '1' },
-      detached: process.platform !== 'win32',
-      windowsHide: true,
-    });
+    const child = this.adopt(env, (marked) =>
+      spawn(command, args, { cwd, env: marked, detached: process.platform !== 'win32', windowsHide: true }),
+    );
     child.stdin?.on('error', () => {});
     if (child.pid === undefined) return child;
     this.#running.add(child);
     child.once('exit', () => this.#running.delete(child));
-    const root = identify(child.pid);
+    return child;
+  }
+
+  /** For a process that something else starts, such as a pty. It must be given the marked environment. */
+  adopt<Child extends { pid?: number }>(env: Environment, start: (marked: Environment) => Child): Child {
+    if (this.#closed) throw new Error('The process tree has been closed.');
+    if (!this.#used) this.#record();
+    this.#used = true;
+    const child = start({ ...env, [this.#mark]: '1' });
+    const root = child.pid === undefined ? undefined : identify(child.pid);
     if (root) this.#roots.push(root);
     try {
       this.#record();

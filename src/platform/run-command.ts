@@ -65,9 +65,13 @@ export async function runCommand(
 
 /** Runs a command line that the user wrote for a shell. */
 export function runShell(commandLine: string, options: CommandOptions): Promise<CommandResult> {
+  return runCommand(...shellCommand(commandLine, options.env), options);
+}
+
+export function shellCommand(commandLine: string, env: SpawnOptions['env']): [program: string, args: string[]] {
   return process.platform === 'win32'
-    ? runCommand(options.env.ComSpec ?? 'cmd.exe', ['/d', '/s', '/c', commandLine], options)
-    : runCommand('/bin/sh', ['-c', commandLine], options);
+    ? [env.ComSpec ?? 'cmd.exe', ['/d', '/s', '/c', commandLine]]
+    : ['/bin/sh', ['-c', commandLine]];
 }
 
 async function exitCodeOf(child: ChildProcessWithoutNullStreams): Promise<number | null> {

@@ -5,6 +5,7 @@ import { type RouteKey, routes } from '../contracts/api/index.ts';
 import type { Route } from '../contracts/api/route.ts';
 import { Failure, notFound, toErrorInfo } from '../contracts/failure.ts';
 import { LIMITS } from '../contracts/limits.ts';
+import { TASK_MCP_PATH } from '../contracts/task-access.ts';
 import type { Services } from '../services/services.ts';
 import { type Auth, checkSource } from './auth.ts';
 import type { Streamer } from './handlers.ts';
@@ -17,6 +18,7 @@ type Env = { Bindings: HttpBindings };
 
 const API_HEADERS = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' };
 const PUBLIC_REQUEST_BYTES = 4096;
+const AGENT_REQUEST_BYTES = 2 * LIMITS.promptBytes;
 /** As in `:name-status`: a parameter with fixed text after it. */
 const SUFFIXED = /:(\w+)(-\w+)/;
 
@@ -42,16 +44,15 @@ export function createApp({ services, auth, loopbackOnly, shutDown }: AppOptions
     const handler = handlers[key as RouteKey] as (request: unknown) => unknown;
     app.on(method, `/api${pattern.replace(SUFFIXED, ':$1{[^/]+$2}')}`, async (context) => {
       const { incoming, outgoing } = context.env;
-      if (!route.public) auth.check(incoming.headers.authorization);
+      if (route.forAgents) services.taskAccess.taskOf(incoming.headers.authorization);
+      else if (!route.public) auth.check(incoming.headers.authorization);
       // A client that has gone already would never be seen to close its stream.
       if (outgoing.destroyed) return RESPONSE_ALREADY_SENT;
       if (typeof route.response === 'string') streams.admit(outgoing);
       const reply = await handler({
         params: paramsOf(context, pattern),
         query: route.query && validated(route.query, context.req.query()),
-        body:
-          route.body &&
-          validated(route.body, await readJson(incoming, route.public ? PUBLIC_REQUEST_BYTES : LIMITS.requestBytes)),
+        body: route.body && validated(route.body, await readJson(incoming, mostBytes(route))),
         incoming,
       });
       if (typeof route.response !== 'string') return json(reply, 200);
@@ -64,6 +65,17 @@ export function createApp({ services, auth, loopbackOnly, shutDown }: AppOptions
       return RESPONSE_ALREADY_SENT;
     });
   }
+
+  app.all(TASK_MCP_PATH, async ({ req, env: { incoming } }) => {
+    const { id } = services.taskAccess.taskOf(incoming.headers.authorization);
+    // There is no stream to listen to, and no session to end.
+    if (req.method !== 'POST') return new Response(null, { status: 405, headers: { allow: 'POST' } });
+    const [body, { answerTaskMcp }] = await Promise.all([
+      readJson(incoming, AGENT_REQUEST_BYTES),
+      import('./task-mcp.ts'),
+    ]);
+    return answerTaskMcp(services.proposals, id, req.raw, body);
+  });
 
   app.all('/api/*', (context) => {
     auth.check(context.env.incoming.headers.authorization);
@@ -80,6 +92,11 @@ export function createApp({ services, auth, loopbackOnly, shutDown }: AppOptions
     return json({ error: toErrorInfo(error) }, error instanceof Failure ? error.status : 500);
   });
   return app;
+}
+
+function mostBytes(route: Route): number {
+  if (route.public) return PUBLIC_REQUEST_BYTES;
+  return route.forAgents ? AGENT_REQUEST_BYTES : LIMITS.requestBytes;
 }
 
 function paramsOf(context: Context<Env>, pattern: string): Record<string, string> {

@@ -2,8 +2,10 @@ import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import { Failure } from '../contracts/failure.ts';
+import type { TerminalKind } from '../contracts/terminals.ts';
 import type { Secrets } from '../store/secrets.ts';
 import { FailedSignIns } from './rate-limits.ts';
+import { Tickets } from './tickets.ts';
 
 const CODE_LIFE_MS = 5 * 60_000;
 const MOST_CODES = 100;
@@ -14,6 +16,7 @@ const digest = (text: string) => createHash('sha256').update(text).digest();
 /** The token outlasts restarts, so that open tabs stay signed in. */
 export class Auth {
   readonly token: string;
+  readonly tickets = new Tickets<{ taskId: string; kind: TerminalKind }>();
   readonly #codes = new Map<string, number>();
   readonly #failures = new FailedSignIns();
 

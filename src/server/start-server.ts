@@ -12,6 +12,7 @@ import { Services } from '../services/services.ts';
 import { takeLock } from '../store/server-lock.ts';
 import { createApp } from './app.ts';
 import { Auth, isLoopback } from './auth.ts';
+import { serveTerminals } from './terminal-sockets.ts';
 
 const FIRST_PORT = 7425;
 /** For the reply to the request that ends the server. */
@@ -38,11 +39,13 @@ export async function startServer(options: { home: string; host?: string; port?:
   const closed = deferred();
   let services: Services | undefined;
   let isClosed = false;
+  let closeTerminals: (() => void) | undefined;
   const close = async () => {
     if (isClosed) return;
     isClosed = true;
     http.close();
     http.closeAllConnections();
+    closeTerminals?.();
     services?.close();
     rmSync(paths.serverFile, { force: true });
     unlock();
@@ -54,6 +57,7 @@ export async function startServer(options: { home: string; host?: string; port?:
     const auth = new Auth(services.store.secrets);
     const shutDown = () => void sleep(LAST_REPLY_MS).then(close);
     const app = createApp({ services, auth, loopbackOnly: isLoopback(host), shutDown });
+    closeTerminals = serveTerminals(http, services, auth, isLoopback(host));
     const resumed = deferred();
     const answer = getRequestListener(app.fetch);
     http.on('request', (request, response) => void resumed.promise.then(() => answer(request, response)));
@@ -65,9 +69,10 @@ export async function startServer(options: { home: string; host?: string; port?:
     const { port: bound } = http.address() as AddressInfo;
     if (ports.get('last')?.port !== bound) ports.put('last', { port: bound });
 
+    const url = `http://${reachableHost(host)}:${bound}`;
+    services.taskAccess.serverUrl = url;
     await services.resume();
     resumed.resolve();
-    const url = `http://${reachableHost(host)}:${bound}`;
     writePrivateFile(paths.serverFile, JSON.stringify({ url, token: auth.token, pid: process.pid }));
     return { url, token: auth.token, closed: closed.promise, close };
   } catch (error) {

@@ -23,6 +23,8 @@ import { Syncing } from './merging/syncing.ts';
 import { Profiles } from './profiles.ts';
 import { ProjectContext } from './projects/project-context.ts';
 import { Projects } from './projects/projects.ts';
+import { Proposals } from './proposals/proposals.ts';
+import { TaskAccess } from './proposals/task-access.ts';
 import { ProviderProbes } from './providers/provider-probes.ts';
 import { Providers } from './providers/providers.ts';
 import { Races } from './races/races.ts';
@@ -32,6 +34,8 @@ import { Scheduler } from './scheduling/scheduler.ts';
 import { SettingsService } from './settings.ts';
 import { Progress } from './tasks/progress.ts';
 import { Tasks } from './tasks/tasks.ts';
+import { Previews } from './terminals/previews.ts';
+import { Terminals } from './terminals/terminals.ts';
 import { BreakDowns } from './workflows/break-downs.ts';
 import { WorkflowCatalog } from './workflows/catalog.ts';
 import { Gates, isAtGate } from './workflows/gates.ts';
@@ -84,6 +88,10 @@ export class Services extends Foundation {
   readonly agents: AgentService = new AgentService(this);
   readonly tasks: Tasks = new Tasks(this);
   readonly imports: Imports = new Imports(this);
+  readonly terminals: Terminals = new Terminals(this);
+  readonly previews: Previews = new Previews(this);
+  readonly taskAccess: TaskAccess = new TaskAccess(this);
+  readonly proposals: Proposals = new Proposals(this);
   readonly chats: Chats = new Chats(this);
   readonly projectContext: ProjectContext = new ProjectContext(this);
   readonly workflowCatalog: WorkflowCatalog = new WorkflowCatalog(this);
@@ -123,12 +131,14 @@ export class Services extends Foundation {
     // The queued ones first, or each stop would make room for one of them.
     const stopping = stopRuns ? [...this.store.conversations.withStatus('queued'), ...atWork()] : [];
     await Promise.allSettled(stopping.map(({ id, kind }) => (kind === 'task' ? this.tasks : this.agents).stop(id)));
+    if (stopRuns) await this.terminals.endAll();
     const stillRunning = atWork().length;
     return { stopped: Math.max(0, stopping.length - stillRunning), stillRunning };
   }
 
   close(): void {
     this.standing.close();
+    this.previews.close();
     this.workers.close();
     this.store.close();
   }

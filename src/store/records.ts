@@ -75,6 +75,8 @@ type SharedWithTask = Pick<
   | 'dependsOn'
   | 'priority'
   | 'labels'
+  | 'proposed'
+  | 'proposedBy'
   | 'diff'
   | 'checkResult'
   | 'behind'

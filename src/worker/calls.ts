@@ -6,6 +6,7 @@ import type { Provider } from '../providers/provider.ts';
 import type { JobRunner } from './jobs/job-runner.ts';
 import type { WorkerParts } from './parts.ts';
 import { loadProvider } from './sessions/load-provider.ts';
+import { terminalCallHandlers } from './terminals/calls.ts';
 import { measureFolder } from './workspaces/measure.ts';
 import { fillWorktree } from './workspaces/prepare.ts';
 
@@ -15,7 +16,10 @@ export type CallHandlers = {
   [Name in CallName]: (params: CallParams<Name>) => CallValue<Name> | Promise<CallValue<Name>>;
 };
 
-export function callHandlers(jobs: JobRunner, { folder, sessions, workspaces, hold }: WorkerParts): CallHandlers {
+export function callHandlers(
+  jobs: JobRunner,
+  { folder, sessions, workspaces, terminals, hold }: WorkerParts,
+): CallHandlers {
   async function withProvider<Value>(setup: AgentSetup, use: (provider: Provider) => Promise<Value>): Promise<Value> {
     const { provider, endProcesses } = await loadProvider(setup, folder);
     return use(provider).finally(endProcesses);
@@ -37,6 +41,7 @@ export function callHandlers(jobs: JobRunner, { folder, sessions, workspaces, ho
   }
 
   return {
+    ...terminalCallHandlers(terminals),
     'job.stop': ({ jobId }) => jobs.stop(jobId),
     'job.reply': ({ jobId, requestId, reply }) => jobs.reply(jobId, requestId, reply),
     'session.close': ({ conversationId }) => sessions.close(conversationId),

@@ -1,5 +1,6 @@
 import type { WorkerFolder } from './folder.ts';
 import type { Sessions } from './sessions/sessions.ts';
+import type { Terminals } from './terminals/terminals.ts';
 import type { Workspaces } from './workspaces/workspaces.ts';
 
 /** What a worker's jobs and calls share. */
@@ -7,6 +8,7 @@ export interface WorkerParts {
   folder: WorkerFolder;
   sessions: Sessions;
   workspaces: Workspaces;
+  terminals: Terminals;
   /** Keeps the worker from leaving until the returned function is called. */
   hold(): () => void;
 }

@@ -9,6 +9,7 @@ import { JobRunner } from './jobs/job-runner.ts';
 import { Journal } from './journal.ts';
 import { ServerLink } from './server-link.ts';
 import { Sessions } from './sessions/sessions.ts';
+import { Terminals } from './terminals/terminals.ts';
 import { Workspaces } from './workspaces/workspaces.ts';
 
 const IDLE_MS = { beforeFirstServer: 20_000, attached: 30_000, retired: 1000, alone: 100 };
@@ -17,6 +18,7 @@ const IDLE_MS = { beforeFirstServer: 20_000, attached: 30_000, retired: 1000, al
 export class Worker {
   readonly #journal: Journal;
   readonly #sessions: Sessions;
+  readonly #terminals: Terminals;
   readonly #jobs: JobRunner;
   readonly #calls: CallHandlers;
   readonly #exit: () => void;
@@ -33,7 +35,8 @@ export class Worker {
     this.#journal = new Journal(folder.journal);
     this.#journal.onBatch = (seq, line) => this.#link?.offer(seq, line);
     this.#sessions = new Sessions(folder, hold);
-    const parts = { folder, hold, workspaces, sessions: this.#sessions };
+    this.#terminals = new Terminals(folder, hold);
+    const parts = { folder, hold, workspaces, sessions: this.#sessions, terminals: this.#terminals };
     this.#jobs = new JobRunner(this.#journal, parts);
     this.#calls = callHandlers(this.#jobs, parts);
     this.#leaveWhenIdle(IDLE_MS.beforeFirstServer);
@@ -64,7 +67,7 @@ export class Worker {
   async interrupt(): Promise<void> {
     this.#leaving = true;
     await this.#jobs.interruptAll();
-    await this.#sessions.closeAll();
+    await Promise.all([this.#sessions.closeAll(), this.#terminals.endAll()]);
     this.#journal.flush();
     this.#exit();
   }

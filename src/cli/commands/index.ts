@@ -7,6 +7,7 @@ import { diskCommand } from './disk.ts';
 import { doctorCommand } from './doctor.ts';
 import { importCommands } from './import.ts';
 import { insightsCommand } from './insights.ts';
+import { mcpCommands } from './mcp.ts';
 import { modelsCommand } from './models.ts';
 import { openCommand } from './open.ts';
 import { profileCommand } from './profile.ts';
@@ -25,6 +26,6 @@ export const commandGroups: Record<string, ((program: Command) => void)[]> = {
   'Work:': [openCommand, runCommand, taskCommand, chatCommand, cleanCommand],
   'Plans:': [breakdownCommand, importCommands],
   'Look back:': [insightsCommand, diskCommand, webhookCommand],
-  'Agents:': [doctorCommand, modelsCommand, providerCommand, profileCommand],
+  'Agents:': [doctorCommand, modelsCommand, providerCommand, profileCommand, mcpCommands],
   'Setup:': [projectCommand, workflowCommand, settingsCommand, serveCommand, shutdownCommand, completionsCommand],
 };

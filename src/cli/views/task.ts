@@ -19,8 +19,9 @@ const STATUS_COLORS: Record<Task['status'], (text: string) => string> = {
   stopped: yellow,
 };
 
-export function describeStatus({ status, waitingFor, deletedAt }: Task): string {
+export function describeStatus({ status, waitingFor, deletedAt, proposed }: Task): string {
   if (deletedAt) return dim('deleted');
+  if (proposed) return yellow('proposed');
   return STATUS_COLORS[status](status === 'waiting' && waitingFor ? `waiting for ${waitingFor}` : status);
 }
 
@@ -54,7 +55,7 @@ function nextCommands(task: Task): string[] {
   if (task.race && !task.race.picked && task.status === 'review') return [`race ${id}`, 'pick ID'];
   switch (task.status) {
     case 'backlog':
-      return [`start ${id}`];
+      return task.proposed ? [`accept ${id}`, `start ${id}`, `delete ${id}`] : [`start ${id}`];
     case 'review':
       if (task.diff?.files === 0) return [`send ${id} MESSAGE`];
       return [
@@ -137,6 +138,7 @@ export function taskDetails(task: Task): string {
     Base: text(base),
     Branch: text(task.branch),
     Worktree: text(task.worktree),
+    'Proposed by': task.proposedBy,
     After: task.dependsOn.join(', '),
     Priority: task.priority !== 0 && String(task.priority),
     Labels: text(task.labels.join(', ')),

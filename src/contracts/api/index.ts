@@ -4,10 +4,12 @@ import { importRoutes } from './imports.ts';
 import { insightRoutes } from './insights.ts';
 import { mergingRoutes } from './merging.ts';
 import { projectRoutes } from './projects.ts';
+import { proposalRoutes } from './proposals.ts';
 import { profileRoutes, providerRoutes } from './providers.ts';
 import { reviewRoutes } from './review.ts';
 import { systemRoutes } from './system.ts';
 import { taskRoutes } from './tasks.ts';
+import { terminalRoutes } from './terminals.ts';
 import { workflowRoutes } from './workflows.ts';
 
 /** Every route. The server's handlers, the client's types and the OpenAPI document all come from here. */
@@ -18,6 +20,8 @@ export const routes = {
   ...importRoutes,
   ...workflowRoutes,
   ...mergingRoutes,
+  ...proposalRoutes,
+  ...terminalRoutes,
   ...reviewRoutes,
   ...insightRoutes,
   ...conversationRoutes,

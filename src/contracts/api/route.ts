@@ -8,6 +8,8 @@ export interface Route {
   response: z.ZodType | string;
   /** Answers without a token. */
   public?: true;
+  /** Takes the credential of a task's agent instead of the token. */
+  forAgents?: true;
 }
 
 /** Keyed by method and path under `/api`, so that the client needs only the types. */

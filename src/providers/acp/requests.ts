@@ -1,5 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import type { AgentCapabilities, ContentBlock, McpServer } from '@agentclientprotocol/sdk';
+import { TASK_MCP_SERVER } from '../../contracts/task-access.ts';
 import type { ExecuteOptions, SessionOptions } from '../provider.ts';
 
 function pairs(values: Record<string, string> = {}) {
@@ -18,7 +19,7 @@ export function mcpServersFor(
       mcpServers.push({ name, command: server.command, args: server.args ?? [], env: pairs(server.env) });
     } else if (mcpCapabilities?.http) {
       mcpServers.push({ type: 'http', name, url: server.url, headers: pairs(server.headers) });
-    } else {
+    } else if (name !== TASK_MCP_SERVER) {
       left.push(name);
     }
   }

@@ -7,6 +7,7 @@ import type {
 } from '@anthropic-ai/claude-agent-sdk';
 import { quote } from 'shlex';
 import { Failure } from '../../contracts/failure.ts';
+import { TASK_MCP_SERVER } from '../../contracts/task-access.ts';
 import { onAbort } from '../../platform/async.ts';
 import type { ExecuteOptions, ModelCatalog, ProviderMessage, Session, SessionOptions } from '../provider.ts';
 import type { AgentProcess } from './agent-process.ts';
@@ -176,6 +177,7 @@ export class ClaudeSession implements Session, PermissionHost {
 
   *#serverWarnings({ mcp_servers }: SDKSystemMessage): Generator<ProviderMessage> {
     for (const { name, status } of mcp_servers) {
+      if (name === TASK_MCP_SERVER) continue;
       if (!this.#options.mcpServers?.[name] || (status !== 'failed' && status !== 'needs-auth')) continue;
       const problem = status === 'failed' ? 'could not be reached' : 'needs a sign-in';
       yield* this.#warnOnce('mcp_server', `The MCP server "${name}" ${problem}, so its tools are missing.`);

@@ -7,10 +7,12 @@ import { importHandlers } from './imports.ts';
 import { insightHandlers } from './insights.ts';
 import { mergingHandlers } from './merging.ts';
 import { projectHandlers } from './projects.ts';
+import { proposalHandlers } from './proposals.ts';
 import { profileHandlers, providerHandlers } from './providers.ts';
 import { reviewHandlers } from './review.ts';
 import { systemHandlers } from './system.ts';
 import { taskHandlers } from './tasks.ts';
+import { terminalHandlers } from './terminals.ts';
 import { workflowHandlers } from './workflows.ts';
 
 export function allHandlers(services: Services, auth: Auth, shutDown: () => void): Handlers<typeof routes> {
@@ -21,6 +23,8 @@ export function allHandlers(services: Services, auth: Auth, shutDown: () => void
     ...importHandlers(services),
     ...workflowHandlers(services),
     ...mergingHandlers(services),
+    ...proposalHandlers(services),
+    ...terminalHandlers(services, auth),
     ...reviewHandlers(services),
     ...insightHandlers(services),
     ...conversationHandlers(services),

@@ -72,7 +72,7 @@ export class AgentService extends Service {
     for (let jobId = conversations.get(id).jobId; jobId; jobId = conversations.get(id).jobId) await jobs.stop(jobId);
     const conversation = conversations.get(id);
     if (isActive(conversation) && conversation.status !== 'merging') conversations.update(id, { status: 'stopped' });
-    await workers.closeSession(conversation);
+    await Promise.all([workers.closeSession(conversation), this.services.terminals.end(id)]);
   }
 
   async reset(id: string): Promise<void> {

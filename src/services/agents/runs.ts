@@ -106,7 +106,7 @@ export class Runs extends Service implements JobHandler {
     const { conversations, resolver, workspaces, providers, environments, executors, settings, projects } =
       this.services;
     const { kind, projectId } = conversations.get(id);
-    const agent = resolver.resolve(this.get(runId).choice, kind);
+    const agent = this.services.taskAccess.grant(conversations.get(id), resolver.resolve(this.get(runId).choice, kind));
     resolver.refuseIfUnable(agent);
     const [planned, baseEnv] = await Promise.all([
       kind === 'task' ? workspaces.plan(id) : undefined,

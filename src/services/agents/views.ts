@@ -48,6 +48,7 @@ export function taskView(store: Store, record: TaskRecord, detail: Detail = 'who
     prompt: detail === 'brief' ? record.promptStart : (store.texts.get(record.id) ?? ''),
     ...{ images, status, phase, waitingFor, holdReason, check: checkState(record), checkResult, executor },
     ...{ branch, baseBranch, baseCommit, worktree, dependsOn, priority, labels, diff, behind, conflicts, flags },
+    ...{ proposed: record.proposed, proposedBy: record.proposedBy },
     merge: merge && { kind: merge.kind, stage: mergeStage(merge) },
     landed: landed && { commit: landed.commit, at: landed.at, by: landed.by },
     workflow: record.workflow && workflowView(store, record.workflow, detail === 'whole'),

@@ -53,7 +53,7 @@ export async function parseProjectFile(text: string): Promise<ProjectFile> {
 
 /** `check: true` is a command, and one file to copy needs no brackets. */
 function asMeant(key: string, value: unknown): unknown {
-  if (key === 'setup' || key === 'check') return typeof value === 'boolean' ? String(value) : value;
+  if (key === 'setup' || key === 'check' || key === 'dev') return typeof value === 'boolean' ? String(value) : value;
   if (key === 'instructions') return value;
   if (key === 'copy' || key === 'contextFiles') return typeof value === 'string' ? [value] : value;
   return typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value;

@@ -64,7 +64,7 @@ export class WorktreeCleanUp extends Service {
 
   async #remove(found: TaskRecord, savedFor: Snapshot['reason'] | undefined): Promise<string | undefined> {
     const { conversations, workspaces, workers, projects } = this.services;
-    await workers.closeSession(found);
+    await Promise.all([workers.closeSession(found), this.services.terminals.end(found.id)]);
     const task = savedFor ? found : await workspaces.save(found.id, 'clean-up');
     if (!task.deletedAt && task.foundOnBase === undefined && task.snapshot?.commit !== task.landed?.snapshot) {
       return 'It has edits that were made after the task landed. Send the task a message to carry on with them, or delete it.';

@@ -77,6 +77,7 @@ export class Restoring extends Service {
       throw wrongUsage('INVALID_PATH', `${to} is not an absolute path.`);
     return workspaces.exclusively(id, async (found) => {
       atRest(found, 'moved');
+      await this.services.terminals.end(id);
       if (to === undefined) return conversations.update(id, { executor: executors.get(executor ?? '').name });
       await workers.closeSession(found);
       const task = await workspaces.save(id, 'rebind');

@@ -4,7 +4,7 @@ import { attempt } from '../data/attempt.ts';
 import { NotificationSwitch } from '../inbox/notification-switch.tsx';
 import { openSetup } from '../setup/open.ts';
 import { Button } from '../ui/button.tsx';
-import { Field, Select } from '../ui/fields.tsx';
+import { Field, Select, Switch } from '../ui/fields.tsx';
 import { Facts, Section } from '../ui/page.tsx';
 import { numberOrNull, SavedInput } from '../ui/saved-input.tsx';
 import { Loaded } from '../ui/states.tsx';
@@ -49,6 +49,16 @@ export function GeneralSettings() {
             </Field>
           </Section>
           <Section title="Runs">
+            <Field
+              inline
+              label="Agents may propose tasks"
+              hint="Follow-ups wait in the backlog until you accept or start them."
+            >
+              <Switch
+                checked={settings.agentProposals}
+                onChange={(agentProposals) => attempt(() => change({ agentProposals }))}
+              />
+            </Field>
             {TIMES.map(({ key, label, hint }) => (
               <Field key={key} inline label={label} hint={hint}>
                 <SavedInput

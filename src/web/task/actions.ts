@@ -1,6 +1,18 @@
-import { ArrowUpToLine, Copy, type LucideIcon, Pencil, Play, RotateCw, Square, Trash2, Undo2 } from 'lucide-react';
+import {
+  ArrowUpToLine,
+  Copy,
+  type LucideIcon,
+  Pencil,
+  Play,
+  RotateCw,
+  Square,
+  ThumbsUp,
+  Trash2,
+  Undo2,
+} from 'lucide-react';
 import { lazy } from 'react';
 import type { Task } from '../../contracts/tasks.ts';
+import { api } from '../data/api.ts';
 import { copyText } from '../ui/code.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { deleteTask, moveToTop, removeTask, restoreTask, retryTask, startTask, stopTask } from './commands.ts';
@@ -24,6 +36,8 @@ export interface TaskAction {
   danger?: boolean;
 }
 
+const acceptTask = ({ id }: Task) => api.call('POST /tasks/:id/proposal/accept', { params: { id } });
+
 const inStatus =
   (...statuses: Task['status'][]) =>
   (task: Task) =>
@@ -31,6 +45,14 @@ const inStatus =
 
 /** What can be done to a task: in its menu, on its page, by key, by dropping its card, and in bulk. */
 export const TASK_ACTIONS: TaskAction[] = [
+  {
+    label: 'Accept',
+    icon: ThumbsUp,
+    when: (task) => task.proposed === true,
+    run: acceptTask,
+    runInBulk: acceptTask,
+    primary: true,
+  },
   {
     label: 'Start',
     icon: Play,

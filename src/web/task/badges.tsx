@@ -1,4 +1,4 @@
-import { Check, Server, TriangleAlert, X } from 'lucide-react';
+import { Check, Lightbulb, Server, TriangleAlert, X } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Task } from '../../contracts/tasks.ts';
 import { Badge } from '../ui/badge.tsx';
@@ -30,12 +30,23 @@ function Executor({ task }: Props) {
   return task.executor !== 'local' && <Badge icon={Server}>{task.executor}</Badge>;
 }
 
+function Proposed({ task }: Props) {
+  const title = `The agent of task ${task.proposedBy} proposed this. Auto mode leaves it alone until you accept it.`;
+  return (
+    task.proposed && (
+      <Badge tone="accent" icon={Lightbulb} title={title}>
+        Proposed by an agent
+      </Badge>
+    )
+  );
+}
+
 function Labels({ task }: Props) {
   return task.labels.map((label) => <Badge key={label}>{label}</Badge>);
 }
 
 /** Shown on a card and in the task's header. Each renders nothing when it has nothing to say. */
-const TASK_BADGES: ComponentType<Props>[] = [Warnings, CheckResult, Executor, Labels];
+const TASK_BADGES: ComponentType<Props>[] = [Proposed, Warnings, CheckResult, Executor, Labels];
 
 export function TaskBadges({ task }: Props) {
   return <Each of={TASK_BADGES} props={{ task }} />;

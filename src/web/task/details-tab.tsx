@@ -46,6 +46,7 @@ export function DetailsTab({ task }: { task: Task }) {
           'Base branch': copyable(task.baseBranch),
           Worktree: copyable(task.worktree),
           Resume: copyable(task.resumeCommand),
+          'Proposed by': copyable(task.proposedBy),
           Executor: task.executor,
           Profile: task.profile,
           Permissions: PERMISSIONS.find(({ value }) => value === task.permissions)?.label,

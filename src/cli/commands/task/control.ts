@@ -24,6 +24,13 @@ export function controlCommands(task: Command): void {
     call('POST /tasks/:id/start', { params, body: { env } }),
   );
 
+  taskAction(
+    task,
+    'accept',
+    'accept a task that an agent proposed, so that auto mode may start it',
+    ({ call }, params) => call('POST /tasks/:id/proposal/accept', { params }),
+  );
+
   addFields(task.command('send <id> <message>'), CHOICE_FIELDS)
     .description("send a message; it waits for the turn's end (- reads standard input)")
     .option('--interrupt', 'end the current turn first')

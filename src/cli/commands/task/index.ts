@@ -10,6 +10,7 @@ import { raceCommands } from './race.ts';
 import { readCommands } from './read.ts';
 import { replyCommands } from './reply.ts';
 import { reviewCommands } from './review.ts';
+import { terminalCommands } from './terminal.ts';
 import { workspaceCommands } from './workspace.ts';
 
 const groups: Record<string, ((task: Command) => void)[]> = {
@@ -17,7 +18,7 @@ const groups: Record<string, ((task: Command) => void)[]> = {
   'Look:': [readCommands, logCommands, diffCommand],
   'Review:': [reviewCommands],
   'Land:': [mergeCommands],
-  'Workspace:': [workspaceCommands],
+  'Workspace:': [terminalCommands, workspaceCommands],
 };
 
 export function taskCommand(program: Command): void {

@@ -1,0 +1,26 @@
+import type { ErrorInfo } from './errors.ts';
+import type { Task } from './tasks.ts';
+
+/** The MCP server that a task's agent is given unasked. An agent that can't use it runs without, and with no warning. */
+export const TASK_MCP_SERVER = 'signalbox-task';
+export const TASK_MCP_PATH = '/api/agent/mcp';
+
+/** Where an agent finds the server, and its own credential. */
+export const TASK_URL_VARIABLE = 'SIGNALBOX_TASK_URL';
+export const TASK_CREDENTIAL_VARIABLE = 'SIGNALBOX_TASK_CREDENTIAL';
+
+type ToolResult = { content: { type: 'text'; text: string }[]; isError?: boolean };
+
+/** An MCP tool's answer. A refusal is one too, so that the model reads its cause. */
+export function toolResult(value: unknown): ToolResult {
+  return { content: [{ type: 'text', text: JSON.stringify(value) }] };
+}
+
+export function toolRefusal(error: ErrorInfo): ToolResult {
+  return { ...toolResult({ error }), isError: true };
+}
+
+/** Enough of a task for a list. */
+export function taskOutline({ id, title, status, waitingFor, check, proposed }: Task) {
+  return { id, title, status, waitingFor, check, proposed };
+}

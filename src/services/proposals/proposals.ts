@@ -1,0 +1,66 @@
+import { refusal } from '../../contracts/failure.ts';
+import { LIMITS } from '../../contracts/limits.ts';
+import { OwnTask, type Proposal, ProposedTask } from '../../contracts/proposals.ts';
+import { usable } from '../agents/agent-service.ts';
+import { Service } from '../service.ts';
+import type { Services } from '../services.ts';
+
+/** Follow-up tasks that an agent suggests. They wait in the backlog until a person accepts or starts them. */
+export class Proposals extends Service {
+  readonly #made = this.store.collection<{ taskId: string }>('proposal');
+
+  constructor(services: Services) {
+    super(services);
+    services.conversations.onStatus((record) => {
+      if (record.kind === 'task' && record.proposed) services.conversations.update(record.id, { proposed: undefined });
+    });
+  }
+
+  ownTask(id: string): OwnTask {
+    const proposals = this.#madeBy(id).map((taskId) => this.services.tasks.view(taskId));
+    return OwnTask.parse({
+      ...this.services.tasks.view(id),
+      proposals: proposals.filter(({ deletedAt }) => !deletedAt),
+      proposalsLeft: Math.max(0, LIMITS.proposalsPerTask - proposals.length),
+    });
+  }
+
+  /** It takes its agent, permissions and executor from the proposing task, so it can never have more than that has. */
+  propose(id: string, { prompt, title, afterThisTask }: Proposal): ProposedTask {
+    const { conversations, tasks } = this.services;
+    const { projectId, baseBranch, executor, choice, defaultChoice, jobId } = conversations.task(id);
+    if (!jobId) throw refusal('TASK_NOT_RUNNING', 'A task can propose others only while it runs.');
+    const made = this.#madeBy(id);
+    const same = made.find((taskId) => this.store.texts.get(taskId) === prompt);
+    if (same && conversations.task(same).deletedAt) throw refusal('PROPOSAL_DECLINED', 'A person has declined that.');
+    if (same) return ProposedTask.parse(tasks.view(same));
+    if (made.length >= LIMITS.proposalsPerTask) {
+      throw refusal(
+        'TOO_MANY_PROPOSALS',
+        `A task can propose up to ${LIMITS.proposalsPerTask} others.`,
+        'Name the rest in your reply.',
+      );
+    }
+    const agent = choice.model || choice.profile ? choice : { ...choice, ...defaultChoice };
+    const dependsOn = afterThisTask ? [id] : [];
+    return this.store.transaction(() => {
+      const taskId = tasks.insert({ ...agent, projectId, prompt, title, baseBranch, executor, dependsOn });
+      conversations.update(taskId, { proposed: true, proposedBy: id });
+      this.#made.put(taskId, { taskId }, id);
+      conversations.note(id, 'proposal', `Proposed task ${taskId}: ${conversations.task(taskId).title}`);
+      return ProposedTask.parse(tasks.view(taskId));
+    });
+  }
+
+  accept(id: string): void {
+    const { conversations, scheduler } = this.services;
+    const { proposed, proposedBy } = usable(conversations.task(id));
+    if (!proposedBy) throw refusal('NOT_PROPOSED', `${id} was not proposed by an agent.`);
+    if (proposed) conversations.update(id, { proposed: undefined });
+    scheduler.wake();
+  }
+
+  #madeBy(id: string): string[] {
+    return this.#made.list(id).map(({ taskId }) => taskId);
+  }
+}

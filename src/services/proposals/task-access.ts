@@ -1,0 +1,62 @@
+import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
+import { Failure } from '../../contracts/failure.ts';
+import {
+  TASK_CREDENTIAL_VARIABLE,
+  TASK_MCP_PATH,
+  TASK_MCP_SERVER,
+  TASK_URL_VARIABLE,
+} from '../../contracts/task-access.ts';
+import type { ConversationRecord, TaskRecord } from '../../store/records.ts';
+import type { ResolvedAgent } from '../agents/agent-resolver.ts';
+import { Service } from '../service.ts';
+
+const KEY = 'task-credential-key';
+
+/** Gives each task's agent a credential of its own. It is derived, so it is the same in every turn and after a restart. */
+export class TaskAccess extends Service {
+  /** Set once the server listens. */
+  serverUrl: string | undefined;
+
+  /** The agent with its credential: as an MCP server where it takes one, and always in its environment. */
+  grant({ id, kind, executor }: ConversationRecord, agent: ResolvedAgent): ResolvedAgent {
+    const { settings, executors } = this.services;
+    const url = this.serverUrl;
+    // Another machine has no way to this server.
+    if (!url || kind !== 'task' || !settings.get().agentProposals || !executors.get(executor).onThisMachine)
+      return agent;
+    const credential = this.#credentialOf(id);
+    const env = { ...agent.env, [TASK_URL_VARIABLE]: url, [TASK_CREDENTIAL_VARIABLE]: credential };
+    const { permissions, allowedTools, mcpServers } = agent.options;
+    const isAllowed = allowedTools?.some((tool) => tool.startsWith(`mcp__${TASK_MCP_SERVER}`)) ?? true;
+    if (!agent.provider.capabilities.mcpServers || permissions === 'read-only' || !isAllowed) return { ...agent, env };
+    const server = { url: url + TASK_MCP_PATH, headers: { Authorization: `Bearer ${credential}` } };
+    return { ...agent, env, options: { ...agent.options, mcpServers: { [TASK_MCP_SERVER]: server, ...mcpServers } } };
+  }
+
+  /** The task whose credential this is. */
+  taskOf(authorization: string | undefined): TaskRecord {
+    const [, credential = '', id = ''] = /^Bearer +(task\.(\w+)\.[\w-]{43})$/i.exec(authorization ?? '') ?? [];
+    const task = id && timingSafeEqual(Buffer.from(credential), Buffer.from(this.#credentialOf(id))) && this.#live(id);
+    if (!task) {
+      const message = "The agent's credential is missing or wrong, or its task has ended.";
+      throw new Failure({ code: 'UNAUTHORIZED', message }, 401);
+    }
+    if (!this.services.settings.get().agentProposals) {
+      const suggestion = 'A person can switch them on with `signalbox settings set agentProposals true`.';
+      throw new Failure({ code: 'PROPOSALS_OFF', message: 'Proposals are switched off.', suggestion }, 403);
+    }
+    return task;
+  }
+
+  #live(id: string): TaskRecord | undefined {
+    const task = this.store.conversations.get(id);
+    return task?.kind === 'task' && !task.deletedAt && task.status !== 'done' ? task : undefined;
+  }
+
+  #credentialOf(id: string): string {
+    const { secrets } = this.store;
+    const key = secrets.get(KEY) ?? randomBytes(32).toString('base64url');
+    if (!secrets.get(KEY)) secrets.set(KEY, key);
+    return `task.${id}.${createHmac('sha256', key).update(id).digest('base64url')}`;
+  }
+}

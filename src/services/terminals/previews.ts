@@ -1,0 +1,68 @@
+import { refusal } from '../../contracts/failure.ts';
+import type { Preview } from '../../contracts/terminals.ts';
+import { Service } from '../service.ts';
+import { openRelay, type Relay } from './relay.ts';
+import type { TerminalRecord } from './terminals.ts';
+
+/** The project's `dev` command, in a task's worktree. Its state is asked of the worker, so it is never out of date. */
+export class Previews extends Service {
+  readonly #relays = new Map<string, Promise<Relay>>();
+
+  async view(taskId: string): Promise<Preview> {
+    const { terminals, workers } = this.services;
+    const record = terminals.find(taskId, 'preview');
+    const state = record && (await workers.callWorker(record.workerId, 'preview.state', { id: record.id }));
+    if (!state || record.id !== terminals.find(taskId, 'preview')?.id)
+      return { status: 'stopped', command: await this.#command(taskId) };
+    const { command, port, listening, ended } = state;
+    if (ended) return { status: 'exited', command, exitCode: ended.exitCode };
+    const url = `http://localhost:${await this.#portHere(record, port)}`;
+    return { status: listening ? 'listening' : 'starting', command, port, url };
+  }
+
+  async start(taskId: string): Promise<void> {
+    const { terminals, workers } = this.services;
+    const command = await this.#command(taskId);
+    if (!command) {
+      throw refusal(
+        'NO_DEV_COMMAND',
+        'This project has no dev command.',
+        'Commit one to signalbox.yaml, as in `dev: npm run dev -- --port $PORT`, or use `signalbox project set dev`.',
+      );
+    }
+    await terminals.start(taskId, 'preview', (worker, start) =>
+      workers.callWorker(worker, 'preview.start', { ...start, command }),
+    );
+  }
+
+  async log(taskId: string): Promise<string> {
+    const record = this.services.terminals.find(taskId, 'preview');
+    if (!record) return '';
+    return (await this.services.workers.callWorker(record.workerId, 'terminal.read', { id: record.id })).data;
+  }
+
+  closeRelay(id: string): void {
+    this.#relays.get(id)?.then(
+      (relay) => relay.close(),
+      () => {},
+    );
+    this.#relays.delete(id);
+  }
+
+  close(): void {
+    for (const id of [...this.#relays.keys()]) this.closeRelay(id);
+  }
+
+  async #command(taskId: string): Promise<string | undefined> {
+    const { conversations, workspaces } = this.services;
+    return (await workspaces.settingsOf(conversations.task(taskId))).dev?.trim() || undefined;
+  }
+
+  async #portHere({ id, taskId, workerId }: TerminalRecord, port: number): Promise<number> {
+    const { conversations, executors, workers } = this.services;
+    if (executors.get(conversations.task(taskId).executor).onThisMachine) return port;
+    const relay = this.#relays.get(id) ?? openRelay(id, port, () => workers.link(workerId));
+    this.#relays.set(id, relay);
+    return (await relay).port;
+  }
+}

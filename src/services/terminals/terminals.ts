@@ -1,0 +1,98 @@
+import { refusal } from '../../contracts/failure.ts';
+import type { TerminalKind, TerminalSize } from '../../contracts/terminals.ts';
+import type { CallParams } from '../../contracts/worker-protocol.ts';
+import { KeyedMutex } from '../../platform/async.ts';
+import { newId } from '../../platform/ids.ts';
+import type { TaskRecord } from '../../store/records.ts';
+import { Service } from '../service.ts';
+import type { Services } from '../services.ts';
+
+const KINDS: TerminalKind[] = ['shell', 'preview'];
+
+/** Stored before it starts, so that any later server finds it, in whichever version of the worker it runs. */
+export interface TerminalRecord {
+  id: string;
+  taskId: string;
+  kind: TerminalKind;
+  workerId: string;
+}
+
+type Launch = (workerId: string, start: Pick<CallParams<'terminal.open'>, 'id' | 'cwd' | 'baseEnv'>) => Promise<void>;
+
+/** Starts and ends each task's shell and preview. They run in the worker, and end with their task. */
+export class Terminals extends Service {
+  readonly #records = this.store.collection<TerminalRecord>('terminal');
+  readonly #mutex = new KeyedMutex();
+
+  constructor(services: Services) {
+    super(services);
+    services.conversations.onStatus(({ id, status }) => {
+      if (status === 'stopped' || status === 'done') services.background('Ending terminals', this.end(id));
+    });
+  }
+
+  find(taskId: string, kind: TerminalKind): TerminalRecord | undefined {
+    return this.#records.get(`${taskId}/${kind}`);
+  }
+
+  openShell(taskId: string, size: TerminalSize): Promise<void> {
+    const { workers } = this.services;
+    return this.start(taskId, 'shell', (worker, start) =>
+      workers.callWorker(worker, 'terminal.open', { ...start, ...size }),
+    );
+  }
+
+  /** Does nothing if it runs already. */
+  async start(taskId: string, kind: TerminalKind, launch: Launch): Promise<void> {
+    const { conversations, workspaces, workers, executors, environments } = this.services;
+    const isLive = async (record = this.find(taskId, kind)) =>
+      record !== undefined && workers.callWorker(record.workerId, 'terminal.isLive', { id: record.id });
+    const { worktree, jobId, merge } = unfinished(conversations.task(taskId));
+    if (await isLive()) return;
+    if (!worktree || !(jobId || merge)) await workspaces.ensure(taskId);
+
+    const start = async () => {
+      if (await isLive()) return;
+      await this.#end(taskId, kind);
+      const task = unfinished(conversations.task(taskId));
+      if (!task.worktree) throw refusal('NO_WORKTREE', `${taskId} has just lost its worktree.`, 'Try again.');
+      const workerId = await workers.idAt(executors.placeOf(task));
+      const baseEnv = await environments.of(task.projectId);
+      const { id } = this.#records.put(`${taskId}/${kind}`, { id: newId(), taskId, kind, workerId });
+      await launch(workerId, { id, cwd: task.worktree, baseEnv });
+      this.store.events.changed('terminal', taskId, task.projectId);
+    };
+    await workspaces.exclusively(taskId, () => this.#mutex.run(taskId, start));
+  }
+
+  /** Resolves when nothing that they started is left. */
+  end(taskId: string, kinds = KINDS): Promise<void> {
+    return this.#mutex.run(taskId, async () => {
+      await Promise.all(kinds.map((kind) => this.#end(taskId, kind)));
+    });
+  }
+
+  async endAll(): Promise<void> {
+    await Promise.allSettled(this.#records.list().map(({ taskId }) => this.end(taskId)));
+  }
+
+  async #end(taskId: string, kind: TerminalKind): Promise<void> {
+    const { workers, previews, conversations } = this.services;
+    const record = this.find(taskId, kind);
+    if (!record) return;
+    await workers.callWorker(record.workerId, 'terminal.end', { id: record.id });
+    previews.closeRelay(record.id);
+    this.store.transaction(() => {
+      this.#records.delete(`${taskId}/${kind}`);
+      this.store.events.changed('terminal', taskId, conversations.get(taskId).projectId);
+    });
+  }
+}
+
+function unfinished(task: TaskRecord): TaskRecord {
+  const { id, deletedAt, status } = task;
+  if (deletedAt)
+    throw refusal('TASK_DELETED', `${id} has been deleted.`, `Bring it back with \`signalbox task restore ${id}\`.`);
+  if (status === 'done') throw refusal('TASK_DONE', `${id} has landed, so its changes are in your own checkout.`);
+  return task;
+}
