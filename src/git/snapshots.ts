@@ -97,7 +97,7 @@ export async function restoreSnapshot(
 async function refuseToOverwriteUnsaved(git: Git, present: string, wanted: string): Promise<void> {
   const added = await git.list(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=A', present, wanted]);
   const files: string[] = [];
-  for (const path of added.filter((path) => isFile(join(git.cwd, path)))) {
+  for (const path of added.filter((path) => isFileIn(git.cwd, path))) {
     const [there, saved] = await Promise.all([
       git.run(['hash-object', '--', path]),
       git.run(['rev-parse', `${wanted}:${path}`]),
@@ -113,9 +113,11 @@ async function refuseToOverwriteUnsaved(git: Git, present: string, wanted: strin
   });
 }
 
-function isFile(path: string): boolean {
+/** Not one that is reached through a link: git replaces the link, and leaves what it leads to. */
+function isFileIn(root: string, path: string): boolean {
   try {
-    return lstatSync(path).isFile();
+    const folders = path.split('/').map((_, depth, parts) => join(root, ...parts.slice(0, depth)));
+    return lstatSync(join(root, path)).isFile() && folders.slice(1).every((folder) => lstatSync(folder).isDirectory());
   } catch {
     return false;
   }

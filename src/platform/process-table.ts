@@ -49,7 +49,7 @@ const PS_OPTIONS = { encoding: 'utf8', env: { LC_ALL: 'C', TZ: 'UTC' }, maxBuffe
 export function parsePs(output: string): ProcessEntry[] {
   return output.split('\n').flatMap((line) => {
     const [, pid, parent, group, state, started, rest = ''] =
-      /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(\w+ \w+ +\d+ [\d:]+ \d+)(.*)$/.exec(line) ?? [];
+      /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(\w+ \w+ +\d+ [\d:]+ \d+)(.*)$/s.exec(line) ?? [];
     if (!started || state?.startsWith('Z')) return [];
     const hasVariable = (name: string) => rest.includes(` ${name}=`);
     return [{ pid: Number(pid), parent: Number(parent), group: Number(group), started, hasVariable }];

@@ -22,7 +22,7 @@ export function workerFolder(root: string, version: string) {
 export type WorkerFolder = ReturnType<typeof workerFolder>;
 
 function lastOwner({ owners }: WorkerFolder): { number: number; identity?: ProcessIdentity } {
-  mkdirSync(owners, { recursive: true });
+  mkdirSync(owners, { recursive: true, mode: 0o700 });
   const number = Math.max(0, ...readdirSync(owners).map(Number).filter(Number.isInteger));
   return { number, identity: readJsonFile(join(owners, String(number))) };
 }

@@ -25,7 +25,7 @@ const TODO_STATUSES = ['pending', 'in_progress', 'completed', 'cancelled'] as co
 
 export function toTodos(entries: unknown): Todo[] {
   return (Array.isArray(entries) ? entries : []).filter(isRecord).map((entry) => ({
-    content: String(entry.content ?? entry.description ?? ''),
+    content: [entry.content, entry.description].find((text) => typeof text === 'string') ?? '',
     status: TODO_STATUSES.find((status) => status === entry.status) ?? 'pending',
   }));
 }

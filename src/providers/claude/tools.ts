@@ -9,7 +9,11 @@ export function outputText(content: unknown): string {
   if (!Array.isArray(content)) return '';
   return content
     .filter(isRecord)
-    .map((block) => (typeof block.text === 'string' ? block.text : `[${block.tool_name ?? block.type}]`))
+    .map((block) =>
+      typeof block.text === 'string'
+        ? block.text
+        : `[${[block.tool_name, block.type].find((name) => typeof name === 'string') ?? 'content'}]`,
+    )
     .join('\n');
 }
 
