@@ -1,4 +1,9 @@
-import type { WorkflowStep } from './workflows.ts';
+import type { StepKind, WorkflowStep } from './workflows.ts';
+
+export function kindOf({ name, kind }: { name: string; kind?: StepKind }): StepKind {
+  const named = name.toLowerCase();
+  return kind ?? (named === 'plan' || named === 'review' ? named : 'build');
+}
 
 /** A step in a few words: `plan (deep, you approve)`. */
 export function stepSummary({ name, profile, model, gate }: WorkflowStep): string {

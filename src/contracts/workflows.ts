@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from './limits.ts';
+import { kindOf } from './step-summary.ts';
 import { Argument, Name } from './values.ts';
 
 export const StepKind = z.enum(['plan', 'build', 'review']);
@@ -34,10 +35,6 @@ const StepDefinition = z
     for (const message of problems) if (message) context.addIssue({ code: 'custom', message });
   });
 export type StepDefinition = z.infer<typeof StepDefinition>;
-
-export function kindOf({ name, kind }: { name: string; kind?: StepKind }): StepKind {
-  return kind ?? StepKind.safeParse(name.toLowerCase()).data ?? 'build';
-}
 
 export const WorkflowDefinition = z.strictObject({
   description: z.string().max(500).optional(),
@@ -101,6 +98,8 @@ export const WorkflowProgress = z.object({
   ended: z.boolean(),
   gate: GateReason.optional(),
   plan: z.string().optional(),
+  /** A person changed the plan or the proposal since the agent gave it. */
+  edited: z.boolean().optional(),
   verdict: Verdict.optional(),
   proposal: z.array(ProposedTask).optional(),
   /** The tasks that were made from the proposal. */

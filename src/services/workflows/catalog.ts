@@ -1,6 +1,7 @@
 import { notFound, refusal, wrongUsage } from '../../contracts/failure.ts';
+import { kindOf } from '../../contracts/step-summary.ts';
 import type { TaskChange } from '../../contracts/tasks.ts';
-import { kindOf, type Workflow, type WorkflowDefinition, type WorkflowStep } from '../../contracts/workflows.ts';
+import type { Workflow, WorkflowDefinition, WorkflowStep } from '../../contracts/workflows.ts';
 import type { TaskRecord, WorkflowState } from '../../store/records.ts';
 import type { ConversationChange } from '../agents/conversations.ts';
 import { Service } from '../service.ts';

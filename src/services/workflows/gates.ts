@@ -1,6 +1,6 @@
 import type { Reply } from '../../contracts/conversations.ts';
 import { refusal, wrongUsage } from '../../contracts/failure.ts';
-import type { ConversationRecord } from '../../store/records.ts';
+import type { ConversationRecord, TaskRecord } from '../../store/records.ts';
 import { usable } from '../agents/agent-service.ts';
 import { checkPrompt } from '../agents/messages.ts';
 import { Service } from '../service.ts';
@@ -14,9 +14,18 @@ export function isAtGate({ status, waitingFor, jobId }: ConversationRecord): boo
 /** What a person can do where a workflow waits for one. */
 export class Gates extends Service {
   async reply(id: string, reply: Reply): Promise<void> {
+    // A rewind that is under way must end first, and may take the gate away.
+    const rest = await this.services.workspaces.exclusively(id, async (task) =>
+      this.store.transaction(() => this.#settle(usable(task), reply)),
+    );
+    await rest?.();
+  }
+
+  /** Returns what is left to do outside the transaction. */
+  #settle(task: TaskRecord, reply: Reply): (() => Promise<unknown>) | undefined {
     const { conversations, workflows, breakDowns, agents } = this.services;
-    const { workflow: state } = usable(conversations.task(id));
-    if (!state) throw new Error(`${id} waits for approval, and has no workflow.`);
+    const { id, workflow: state } = task;
+    if (!state || !isAtGate(task)) throw refusal('NOTHING_TO_SETTLE', `${id} no longer waits for approval.`);
     if (reply.decision === 'answer') {
       throw wrongUsage(
         'APPROVAL_NEEDED',
@@ -25,21 +34,16 @@ export class Gates extends Service {
       );
     }
     const { kind, name } = stepOf(state);
+    const reason = reply.decision === 'deny' ? reply.message?.trim() : undefined;
     if (reply.decision !== 'deny') {
-      if (kind === 'breakdown') return void (await breakDowns.accept(id));
-      return this.store.transaction(() => {
-        conversations.note(id, 'workflow', `You approved the step ${name}.`);
-        workflows.make(id, moveOn(state));
-      });
-    }
-
-    const reason = reply.message?.trim();
-    if (reason && state.outcome !== 'changes') return agents.send(id, { message: reason });
-    if (state.outcome === 'done') return agents.stop(id);
-    this.store.transaction(() => {
-      if (state.outcome === 'unreadable') workflows.make(id, { type: 'ask-again' });
-      else workflows.sendBack(id, reason);
-    });
+      if (kind === 'breakdown') return () => breakDowns.accept(id);
+      conversations.note(id, 'workflow', `You approved the step ${name}.`);
+      workflows.make(id, moveOn(state));
+    } else if (state.outcome === 'changes') workflows.sendBack(id, reason);
+    else if (reason) return () => agents.send(id, { message: reason });
+    else if (state.outcome === 'unreadable') workflows.make(id, { type: 'ask-again' });
+    else return () => agents.stop(id);
+    return undefined;
   }
 
   editPlan(id: string, plan: string): void {

@@ -120,7 +120,11 @@ export class StepRuns extends Service {
   async #comment({ conversationId: id, run }: RunRecord, { approved, findings }: Verdict): Promise<void> {
     const { comments, conversations, log } = this.services;
     const state = unfinished(conversations.get(id));
-    const sent = !approved && state && nextMove({ ...state, stage: 'ran', outcome: 'changes' }).type === 'send-back';
+    const sent =
+      !approved &&
+      conversations.get(id).queue.length === 0 &&
+      state &&
+      nextMove({ ...state, stage: 'ran', outcome: 'changes' }).type === 'send-back';
     try {
       const added = (await comments.list(id)).filter(({ author, createdAt }) => author && createdAt >= run.startedAt);
       for (const { path, line = 1, body } of findings) {

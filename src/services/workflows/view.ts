@@ -5,10 +5,10 @@ import { nextMove } from './next-move.ts';
 import { readJson, readText } from './texts.ts';
 
 export function workflowView(store: Store, state: WorkflowState, whole: boolean): WorkflowProgress {
-  const { name, at, stage, created } = state;
+  const { name, at, stage, edited, created } = state;
   const move = stage === 'gate' ? nextMove(state) : undefined;
   return {
-    ...{ name, step: at, ended: stage === 'ended', created },
+    ...{ name, step: at, ended: stage === 'ended', edited, created },
     steps: state.steps.map(({ promptId: _, ...step }) => step),
     gate: move?.type === 'wait' ? move.reason : undefined,
     ...(whole && {

@@ -1,9 +1,10 @@
 import type { ComponentType } from 'react';
+import { BreakDownButton } from '../workflows/open.tsx';
 
 type BoardExtra = ComponentType<{ projectId: string }>;
 
 /** Controls in the board's header, before New task. They are left out where the board is narrow. */
-export const BOARD_CONTROLS: BoardExtra[] = [];
+export const BOARD_CONTROLS: BoardExtra[] = [BreakDownButton];
 
 /** Notices above the columns. Each renders nothing when it has nothing to say. */
 export const BOARD_BANNERS: BoardExtra[] = [];

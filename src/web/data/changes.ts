@@ -6,7 +6,7 @@ import { queryClient, type ReadKey } from './api.ts';
 const ROUTES_BY_SUBJECT: Record<string, ReadKey[]> = {
   task: ['GET /tasks', 'GET /tasks/:id'],
   chat: ['GET /chats', 'GET /chats/:id'],
-  project: ['GET /projects', 'GET /projects/:id', 'GET /projects/:id/config'],
+  project: ['GET /projects', 'GET /projects/:id', 'GET /projects/:id/config', 'GET /projects/:id/workflows'],
   provider: ['GET /providers', 'GET /providers/:name/models', 'GET /profiles'],
   profile: ['GET /profiles'],
   settings: ['GET /settings', 'GET /profiles'],

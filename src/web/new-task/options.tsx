@@ -4,8 +4,10 @@ import type { NewTask } from '../../contracts/tasks.ts';
 import { useApi } from '../data/api.ts';
 import { AgentPicker } from '../models/agent-picker.tsx';
 import { PermissionsPicker } from '../models/permissions-picker.tsx';
+import { RaceOption } from '../race/option.tsx';
 import { LabelPicker } from '../task/label-picker.tsx';
 import { Picker } from '../ui/picker.tsx';
+import { WorkflowOption } from '../workflows/option.tsx';
 
 export type TaskDraft = Partial<Omit<NewTask, 'projectId' | 'images' | 'env'>>;
 
@@ -17,6 +19,7 @@ export interface OptionProps {
 }
 
 function AgentOption({ draft, onChange }: OptionProps) {
+  if (draft.race) return null;
   return <AgentPicker clearable value={draft} onChange={({ profile, model }) => onChange({ profile, model })} />;
 }
 
@@ -75,6 +78,8 @@ function LabelsOption({ projectId, draft, onChange }: OptionProps) {
 export const NEW_TASK_OPTIONS: ComponentType<OptionProps>[] = [
   AgentOption,
   PermissionsOption,
+  WorkflowOption,
+  RaceOption,
   BaseBranchOption,
   ExecutorOption,
   LabelsOption,

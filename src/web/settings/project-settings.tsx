@@ -13,6 +13,7 @@ import { Field } from '../ui/fields.tsx';
 import { Section } from '../ui/page.tsx';
 import { numberOrNull, SavedInput } from '../ui/saved-input.tsx';
 import { Callout, EmptyState, InlineError } from '../ui/states.tsx';
+import { ContextSettings, WorkflowSettings } from '../workflows/settings.tsx';
 
 interface ProjectField {
   key: keyof ProjectSettings;
@@ -98,6 +99,8 @@ function Sections({ project }: { project: Project }) {
           </Field>
         ))}
       </Section>
+      <ContextSettings project={project} effective={config.data?.effective} />
+      <WorkflowSettings project={project} effective={config.data?.effective} />
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { useNavigate } from '@tanstack/react-router';
-import { FolderPlus, Keyboard, type LucideIcon, Plus, Search, SunMoon, WandSparkles } from 'lucide-react';
+import { FolderPlus, Keyboard, ListTree, type LucideIcon, Plus, Search, SunMoon, WandSparkles } from 'lucide-react';
 import { lazy } from 'react';
 import { toggleTheme } from '../lib/theme.ts';
 import { openNewTask } from '../new-task/open.ts';
@@ -7,6 +7,7 @@ import { useCurrentProject } from '../projects/current-project.ts';
 import { openAddProject } from '../projects/project-switcher.tsx';
 import { openSetup } from '../setup/open.ts';
 import { openDialog } from '../ui/dialog.tsx';
+import { openBreakDown } from '../workflows/open.tsx';
 import { resolvePath, SIDEBAR_LINKS } from './links.ts';
 
 const Palette = lazy(() => import('./palette.tsx'));
@@ -26,6 +27,7 @@ export interface Command {
 /** Offered while there is a current project. */
 const projectCommands = (projectId: string): Command[] => [
   { label: 'New task', icon: Plus, keys: 'c', run: () => openNewTask(projectId) },
+  { label: 'Break down a goal', icon: ListTree, run: () => openBreakDown(projectId) },
 ];
 
 const GLOBAL_COMMANDS: Command[] = [

@@ -1,8 +1,10 @@
 import { Check, Lightbulb, Server, TriangleAlert, X } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Task } from '../../contracts/tasks.ts';
+import { RaceBadge } from '../race/badge.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Each } from '../ui/each.tsx';
+import { StepBadge } from '../workflows/progress.tsx';
 
 type Props = { task: Task };
 
@@ -46,7 +48,7 @@ function Labels({ task }: Props) {
 }
 
 /** Shown on a card and in the task's header. Each renders nothing when it has nothing to say. */
-const TASK_BADGES: ComponentType<Props>[] = [Proposed, Warnings, CheckResult, Executor, Labels];
+const TASK_BADGES: ComponentType<Props>[] = [Proposed, Warnings, StepBadge, RaceBadge, CheckResult, Executor, Labels];
 
 export function TaskBadges({ task }: Props) {
   return <Each of={TASK_BADGES} props={{ task }} />;

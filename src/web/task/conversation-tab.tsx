@@ -12,6 +12,7 @@ import { Button } from '../ui/button.tsx';
 import { WithCode } from '../ui/code.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { Callout } from '../ui/states.tsx';
+import { Gate } from '../workflows/gate.tsx';
 import { changeTask, retryTask, stopTask } from './commands.ts';
 import EditTaskDialog from './edit-task-dialog.tsx';
 
@@ -72,9 +73,13 @@ export function ConversationTab({ task }: { task: Task }) {
   const footer = task.holdReason && !task.request && (
     <div className="flex flex-col gap-3 pt-3">
       {task.runs.length === 0 && <FirstPrompt task={task} />}
-      <Callout icon={Clock}>
-        <WithCode text={task.holdReason} />
-      </Callout>
+      {task.waitingFor === 'approval' ? (
+        <Gate task={task} />
+      ) : (
+        <Callout icon={Clock}>
+          <WithCode text={task.holdReason} />
+        </Callout>
+      )}
     </div>
   );
   return (

@@ -20,5 +20,17 @@ export const TASK_TABS: TaskTab[] = [
     component: lazy(() => import('../review/changes-tab.tsx')),
     count: (task) => task.diff?.files,
   },
+  {
+    id: 'workflow',
+    label: 'Workflow',
+    component: lazy(() => import('../workflows/workflow-tab.tsx')),
+    when: ({ workflow }) => Boolean(workflow?.plan || workflow?.verdict),
+  },
+  {
+    id: 'race',
+    label: 'Race',
+    component: lazy(() => import('../race/race-tab.tsx')),
+    when: ({ race }) => Boolean(race),
+  },
   { id: 'details', label: 'Details', component: DetailsTab },
 ];

@@ -14,6 +14,7 @@ import { Badge, DiffSize, toneText } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Loaded, Skeleton } from '../ui/states.tsx';
 import { Tabs } from '../ui/tabs.tsx';
+import { StepProgress } from '../workflows/progress.tsx';
 import { actionsFor, type TaskAction } from './actions.ts';
 import { TaskBadges } from './badges.tsx';
 import { STATUSES, StatusIcon, TimeAndCost } from './status.tsx';
@@ -75,6 +76,7 @@ function TaskContent({ task, frameControls }: { task: Task; frameControls: React
           <TaskBadges task={task} />
         </span>
       </div>
+      <StepProgress task={task} />
       {tab && (
         <Tabs
           label="Task"

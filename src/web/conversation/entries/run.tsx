@@ -23,6 +23,7 @@ export function RunHeading({ entry }: EntryProps<'run_started'>) {
   const Icon = providerIcon(provider);
   const decision = run?.model ?? entry.decision;
   const details = [
+    run?.step && `step ${run.step}`,
     run?.profile && `profile ${run.profile}`,
     entry.executor !== 'local' && `on ${entry.executor}`,
     run?.rewound && 'rewound',
