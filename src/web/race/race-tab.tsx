@@ -130,25 +130,20 @@ type Changes = Partial<Diff> & { id: string };
 function FileRow({ path, changes, openAtFirst }: { path: string; changes: Changes[]; openAtFirst: boolean }) {
   const [open, setOpen] = useState(openAtFirst);
   return (
-    <div>
-      <Disclosure summary={<span className="truncate font-mono text-xs">{path}</span>} open={open} onToggle={setOpen}>
-        {null}
-      </Disclosure>
-      {open && (
-        <div className={COLUMNS}>
-          {changes.map(({ id, from, to, files }) => {
-            const file = files?.find((one) => one.path === path);
-            if (file && from && to && !file.binary)
-              return <Patch key={id} {...{ id, from, to, path }} oldPath={file.oldPath} />;
-            return (
-              <p key={id} className="self-start rounded-lg border border-dashed px-3 py-1.5 text-xs text-muted">
-                {file ? 'A binary file' : files ? 'Not changed' : 'Not read yet'}
-              </p>
-            );
-          })}
-        </div>
-      )}
-    </div>
+    <Disclosure summary={<span className="truncate font-mono text-xs">{path}</span>} open={open} onToggle={setOpen}>
+      <div className={COLUMNS}>
+        {changes.map(({ id, from, to, files }) => {
+          const file = files?.find((one) => one.path === path);
+          if (file && from && to && !file.binary)
+            return <Patch key={id} {...{ id, from, to, path }} oldPath={file.oldPath} />;
+          return (
+            <p key={id} className="self-start rounded-lg border border-dashed px-3 py-1.5 text-xs text-muted">
+              {file ? 'A binary file' : files ? 'Not changed' : 'Not read yet'}
+            </p>
+          );
+        })}
+      </div>
+    </Disclosure>
   );
 }
 
