@@ -2,7 +2,7 @@ import { messageOf } from '../../contracts/failure.ts';
 import { LIMITS } from '../../contracts/limits.ts';
 import type { ProjectSettings } from '../../contracts/projects.ts';
 import type { Git } from '../../git/git.ts';
-import { branchRef, readCommittedFile } from '../../git/repository.ts';
+import { branchTip, readCommittedFile } from '../../git/repository.ts';
 import { decodeText } from '../../platform/files.ts';
 import { shorten } from '../../platform/text.ts';
 import type { ConversationRecord } from '../../store/records.ts';
@@ -16,16 +16,20 @@ export class ProjectContext extends Service {
   async textFor(conversation: ConversationRecord, settings?: ProjectSettings): Promise<string> {
     const { projects, conversations } = this.services;
     const { id, projectId } = conversation;
-    const revision = conversation.kind === 'task' ? branchRef(conversation.baseBranch) : 'HEAD';
+    const git = projects.git(projectId);
+    const commit =
+      conversation.kind === 'chat'
+        ? await git.ask(['rev-parse', '--verify', 'HEAD']).catch(() => undefined)
+        : settings?.contextFiles && ((await branchTip(git, conversation.baseBranch)) ?? conversation.baseCommit);
     const problems: string[] = [];
     const inForce =
       settings ??
-      (await projects.settingsAt(projectId, revision).catch((error: unknown) => {
+      (await projects.settingsAt(projectId, commit).catch((error: unknown) => {
         // A chat may be how the user finds out what is wrong with the file.
         problems.push(messageOf(error));
         return projects.get(projectId).settings;
       }));
-    const context = await readContext(projects.git(projectId), revision, inForce);
+    const context = await readContext(git, commit, inForce);
     const message = [...problems, ...context.problems].join(' ');
     if (message && !conversations.get(id).warnings.some((warning) => warning.message === message))
       conversations.warn(id, { kind: WARNING, message });
@@ -33,11 +37,13 @@ export class ProjectContext extends Service {
   }
 }
 
-async function readContext(git: Git, revision: string, { instructions, contextFiles = [] }: ProjectSettings) {
+async function readContext(git: Git, commit: string | undefined, { instructions, contextFiles = [] }: ProjectSettings) {
   const parts = instructions?.trim() ? [instructions.trim()] : [];
   const problems: string[] = [];
   const paths = [...new Set(contextFiles.map((path) => path.trim().replace(/^\.?\//, '')))];
-  const files = await Promise.all(paths.map((path) => readCommittedFile(git, revision, path).catch(messageOf)));
+  const files = await Promise.all(
+    paths.map((path) => (commit ? readCommittedFile(git, commit, path).catch(messageOf) : undefined)),
+  );
   let room: number = LIMITS.contextLength;
   for (const [index, bytes] of files.entries()) {
     const path = paths[index];
