@@ -46,7 +46,7 @@ test('a workflow is made in settings, its plan is edited and approved, and its r
 
   await expect(button(page, 'Approve anyway')).toBeVisible();
   await page.getByRole('tab', { name: 'Workflow' }).click();
-  await expect(taskPage(page).getByText('is cached for good')).toBeVisible();
+  await expect(taskPage(page).getByText('Changes asked for')).toBeVisible();
   await page.setViewportSize(PHONE.viewport);
   await checkScreen(page, 'review-gate-phone');
   await button(page, 'Approve anyway').click();
