@@ -95,10 +95,19 @@ test('disk use counts what is in each worktree, and follows no link', async () =
 });
 
 test('a check is suggested from what is committed, until one is set', async () => {
+  const { id } = await project.run('Shout again');
   writeFileSync(join(project.path, 'package.json'), '{"scripts":{"test":"node --test"}}');
   expect((await cli('project', 'show')).stderr).toContain('Makefile suggests `make test`');
   expect((await cli('project', 'suggest-check', '--use')).stdout).toBe('The check is now `make test`.\n');
   const params = { id: project.id };
   expect((await world.call('GET /projects/:id', { params })).settings).toEqual({ check: 'make test' });
   expect(await world.call('GET /projects/:id/suggested-check', { params })).toEqual({ hasCheck: true });
+
+  // A suggestion may bring a setup, which a worktree from before it has not had.
+  await world.call('PATCH /projects/:id', {
+    params,
+    body: { settings: { setup: 'touch ready', check: 'test -e ready' } },
+  });
+  await world.act(id, 'check');
+  expect((await world.settled(id)).check).toBe('passed');
 });

@@ -36,7 +36,7 @@ export async function prepareWorktree(
   });
   context.signal.throwIfAborted();
 
-  if (worktree.notes.stage !== 'prepared') {
+  if (worktree.notes.stage !== 'prepared' || (plan.setup && worktree.notes.hadNoSetup)) {
     const outcome = plan.setup && (await runProjectCommand('setup', plan.setup, worktree.git, context));
     if (outcome && !outcome.passed) {
       throw new Failure({
@@ -47,7 +47,7 @@ export async function prepareWorktree(
         retryable: true,
       });
     }
-    worktree.note({ stage: 'prepared' });
+    worktree.note({ stage: 'prepared', hadNoSetup: !plan.setup });
   }
   const { path, git } = worktree;
   return { path, git, copied: worktree.copiedPaths(), created, untouched: asPlanned && !plan.setup };

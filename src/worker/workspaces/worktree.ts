@@ -15,6 +15,8 @@ import { findUnsavedWork } from './unsaved-work.ts';
 export interface Notes {
   /** `empty`: it holds nobody's work yet. `filled`: it still lacks `copy` and `setup`. */
   stage: 'empty' | 'filled' | 'prepared';
+  /** The project had no `setup` then. One that is set later still has to run. */
+  hadNoSetup?: boolean;
   /** The hash of each copied file. */
   copied: Record<string, string>;
   /** The state of each submodule as it was checked out. */
