@@ -35,7 +35,11 @@ const SCREENS = [
 ] as const;
 
 /** Under `/projects/$projectId`. */
-const PROJECT_SCREENS = [projectScreen('chats/{-$chatId}', () => import('./chat/chat-page.tsx'))] as const;
+const PROJECT_SCREENS = [
+  projectScreen('graph', () => import('./graph/graph-page.tsx')),
+  projectScreen('insights', () => import('./insights/insights-page.tsx')),
+  projectScreen('chats/{-$chatId}', () => import('./chat/chat-page.tsx')),
+] as const;
 
 const routeTree = root.addChildren([
   home,

@@ -1,4 +1,5 @@
 import type { ComponentType } from 'react';
+import { AwayBanner } from '../insights/away-banner.tsx';
 import { BreakDownButton } from '../workflows/open.tsx';
 
 type BoardExtra = ComponentType<{ projectId: string }>;
@@ -7,4 +8,4 @@ type BoardExtra = ComponentType<{ projectId: string }>;
 export const BOARD_CONTROLS: BoardExtra[] = [BreakDownButton];
 
 /** Notices above the columns. Each renders nothing when it has nothing to say. */
-export const BOARD_BANNERS: BoardExtra[] = [];
+export const BOARD_BANNERS: BoardExtra[] = [AwayBanner];

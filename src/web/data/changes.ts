@@ -4,9 +4,17 @@ import { queryClient, type ReadKey } from './api.ts';
 
 /** The routes to read again when a subject changes. A route with an `:id` is read only for the id that changed. */
 const ROUTES_BY_SUBJECT: Record<string, ReadKey[]> = {
-  task: ['GET /tasks', 'GET /tasks/:id'],
+  task: ['GET /tasks', 'GET /tasks/:id', 'GET /tasks/:id/snapshots'],
+  comment: ['GET /tasks/:id/comments'],
+  webhook: ['GET /webhook'],
   chat: ['GET /chats', 'GET /chats/:id'],
-  project: ['GET /projects', 'GET /projects/:id', 'GET /projects/:id/config', 'GET /projects/:id/workflows'],
+  project: [
+    'GET /projects',
+    'GET /projects/:id',
+    'GET /projects/:id/config',
+    'GET /projects/:id/workflows',
+    'GET /projects/:id/suggested-check',
+  ],
   provider: ['GET /providers', 'GET /providers/:name/models', 'GET /profiles'],
   profile: ['GET /profiles'],
   settings: ['GET /settings', 'GET /profiles'],

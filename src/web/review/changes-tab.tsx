@@ -1,88 +1,159 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { FileDiff } from 'lucide-react';
-import { useState } from 'react';
-import type { ChangedFile } from '../../contracts/diffs.ts';
+import { Columns2, FileDiff, FolderTree, MessageSquare, SquareCode } from 'lucide-react';
+import { useMemo, useRef, useState } from 'react';
+import type { ChangedFile, Diff } from '../../contracts/diffs.ts';
 import type { Task } from '../../contracts/tasks.ts';
-import { api, useApi } from '../data/api.ts';
+import { api, queryClient } from '../data/api.ts';
+import { attempt, showError } from '../data/attempt.ts';
 import { count } from '../lib/format.ts';
-import { Badge, DiffSize } from '../ui/badge.tsx';
-import { Button } from '../ui/button.tsx';
-import { Disclosure } from '../ui/disclosure.tsx';
-import { PatchView } from '../ui/patch-view.tsx';
+import { useWidth } from '../lib/hooks.ts';
+import { useStored } from '../lib/stored.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { SearchInput, Select } from '../ui/fields.tsx';
 import { EmptyState, Loaded } from '../ui/states.tsx';
+import { openInEditor } from './actions.ts';
+import { CommentsDialog } from './comments-dialog.tsx';
+import { DiffView } from './diff/diff-view.tsx';
+import { useComments, useDrafts } from './review.ts';
 
-const FILES_AT_A_TIME = 100;
-const OPEN_AT_FIRST = 10;
+/** The least width for the tree to stand beside the diff, and for two columns of code. */
+const WIDE = 680;
+const WHILE_RUNNING_MS = 5000;
 
-interface FileProps {
-  id: string;
-  from: string;
-  to: string;
-  file: ChangedFile;
-}
-
-function FilePatch({ id, from, to, file: { path, oldPath } }: FileProps) {
-  const query = useApi('GET /tasks/:id/diff/file', { params: { id }, query: { from, to, path, oldPath } });
-  return (
-    <Loaded query={query}>
-      {({ patch, truncated }) => (
-        <>
-          <PatchView patch={patch} />
-          {truncated && <p className="text-xs text-muted">This change is too large to show whole.</p>}
-        </>
-      )}
-    </Loaded>
-  );
-}
-
-function FileRow({ openAtFirst, ...props }: FileProps & { openAtFirst: boolean }) {
-  const { file } = props;
-  const [open, setOpen] = useState(openAtFirst);
-  const summary = (
-    <>
-      <span className="truncate font-mono text-xs">{file.oldPath ? `${file.oldPath} → ${file.path}` : file.path}</span>
-      {file.status !== 'modified' && <Badge>{file.status}</Badge>}
-      <DiffSize {...file} />
-    </>
-  );
-  return (
-    <Disclosure summary={summary} open={open} onToggle={setOpen}>
-      {file.binary ? <p className="text-muted">A binary file.</p> : <FilePatch {...props} />}
-    </Disclosure>
-  );
+function useDiff(task: Task, run: string | undefined) {
+  const { id, status } = task;
+  const running = status === 'running';
+  const scope = ['GET /tasks/:id/diff', { params: { id } }];
+  const query = useQuery({
+    // Reading a diff is work for the executor, and a running task is updated at each step that it takes.
+    queryKey: [...scope, run, running ? task.runs.length : task.updatedAt],
+    queryFn: () => api.call('GET /tasks/:id/diff', { params: { id }, query: { run } }),
+    placeholderData: keepPreviousData,
+    refetchInterval: running && WHILE_RUNNING_MS,
+  });
+  const mark = ({ path, version }: ChangedFile, viewed: boolean) =>
+    queryClient.setQueriesData<Diff>(
+      { queryKey: scope },
+      (diff) =>
+        diff && {
+          ...diff,
+          files: diff.files.map((file) =>
+            file.path === path && file.version === version ? { ...file, viewed } : file,
+          ),
+        },
+    );
+  function setViewed(file: ChangedFile, viewed: boolean) {
+    const body = { files: [{ path: file.path, version: file.version }], viewed };
+    mark(file, viewed);
+    api.call('PUT /tasks/:id/viewed', { params: { id }, body }).then(
+      // A diff that was on its way meanwhile lacks the mark.
+      () => queryClient.refetchQueries({ queryKey: scope, fetchStatus: 'fetching' }),
+      (error) => {
+        mark(file, !viewed);
+        showError(error);
+      },
+    );
+  }
+  return { query, setViewed };
 }
 
 export default function ChangesTab({ task }: { task: Task }) {
   const { id } = task;
-  const [shown, setShown] = useState(FILES_AT_A_TIME);
-  const query = useQuery({
-    // Reading a diff is work for the executor, so it follows only these changes to the task.
-    queryKey: ['GET /tasks/:id/diff', { params: { id } }, task.status, task.runs.length, task.diff],
-    queryFn: () => api.call('GET /tasks/:id/diff', { params: { id } }),
-    placeholderData: keepPreviousData,
-  });
+  const frame = useRef<HTMLDivElement>(null);
+  const wide = useWidth(frame) >= WIDE;
+  const [run, setRun] = useState<string>();
+  const [search, setSearch] = useState('');
+  const [split, setSplit] = useStored('review.split', false);
+  const [treeBeside, setTreeBeside] = useStored('review.tree', true);
+  const [treeOver, setTreeOver] = useState(false);
+  const { query, setViewed } = useDiff(task, run);
+  const drafts = useDrafts(id, run);
+  const comments = useComments(id, run, `${query.data?.from} ${query.data?.to}`).data ?? [];
+  const unsent = comments.filter(({ sentAt }) => !sentAt).length;
+  const all = query.data?.files;
+  const files = useMemo(() => {
+    const wanted = search.trim().toLowerCase();
+    return all?.filter(({ path, oldPath = '' }) => `${path}\n${oldPath}`.toLowerCase().includes(wanted)) ?? [];
+  }, [all, search]);
+  const tree = wide ? treeBeside && 'beside' : treeOver && 'over';
+  const runs = task.runs.map(({ id: value, number, rewound }) => ({
+    value,
+    label: `Run ${number}${rewound ? ' (rewound)' : ''}`,
+  }));
+
+  function content({ from, to }: Diff) {
+    if (!from || !to || !all?.length) {
+      const description = run ? 'This run changed no files.' : 'What the agent changes in its worktree shows here.';
+      return <EmptyState icon={FileDiff} title="No changes" description={description} />;
+    }
+    if (files.length === 0) {
+      return (
+        <EmptyState icon={FileDiff} title="No changed file matches">
+          <Button onClick={() => setSearch('')}>Show all files</Button>
+        </EmptyState>
+      );
+    }
+    // A line that one run's diff lacks may well be in the whole.
+    const placed = run ? comments.filter(({ outdated }) => !outdated) : comments;
+    return (
+      <DiffView
+        key={`${run} ${search}`}
+        files={files}
+        review={{ taskId: id, from, to, split: split && wide, comments: placed, ...drafts }}
+        tree={tree || 'hidden'}
+        onChosen={() => setTreeOver(false)}
+        onViewed={setViewed}
+      />
+    );
+  }
+
   return (
-    <Loaded query={query}>
-      {({ from, to, files }) =>
-        from && to && files.length > 0 ? (
-          <div className="min-h-0 flex-1 overflow-y-auto px-4 py-2">
-            {files.slice(0, shown).map((file, index) => (
-              <FileRow key={file.path} id={id} from={from} to={to} file={file} openAtFirst={index < OPEN_AT_FIRST} />
-            ))}
-            {files.length > shown && (
-              <Button onClick={() => setShown(shown + FILES_AT_A_TIME)}>
-                Show more ({count(files.length - shown, 'file')} left)
-              </Button>
-            )}
-          </div>
-        ) : (
-          <EmptyState
-            icon={FileDiff}
-            title="No changes"
-            description="What the agent changes in its worktree shows here."
-          />
-        )
-      }
-    </Loaded>
+    <div ref={frame} className="flex min-h-0 flex-1 flex-col">
+      <div className="flex shrink-0 items-center gap-1.5 border-b px-2 py-1.5">
+        <IconButton
+          icon={FolderTree}
+          label="File tree"
+          aria-pressed={Boolean(tree)}
+          onClick={() => (wide ? setTreeBeside(!treeBeside) : setTreeOver(!treeOver))}
+        />
+        <Select
+          aria-label="Changes of"
+          className="shrink-0 *:first:h-7"
+          value={run ?? ''}
+          options={[{ value: '', label: 'All runs' }, ...runs]}
+          onChange={(value) => setRun(value || undefined)}
+        />
+        <SearchInput
+          label="Filter files"
+          className="mr-auto w-48"
+          value={search}
+          onChange={({ target }) => setSearch(target.value)}
+        />
+        {wide && all?.[0] && (
+          <span className="px-1 text-xs whitespace-nowrap text-muted tabular-nums">
+            {all.filter(({ viewed }) => viewed).length.toLocaleString('en')} of {count(all.length, 'file')} viewed
+          </span>
+        )}
+        {wide && (
+          <IconButton icon={Columns2} label="Side by side" aria-pressed={split} onClick={() => setSplit(!split)} />
+        )}
+        {task.worktree && (
+          <IconButton icon={SquareCode} label="Open in editor" onClick={() => attempt(() => openInEditor(task))} />
+        )}
+      </div>
+      <Loaded query={query}>{content}</Loaded>
+      {comments.length > 0 && (
+        <div className="flex shrink-0 items-center gap-2 border-t py-2 pr-3 pl-4">
+          <MessageSquare className="text-muted" />
+          <span className="flex-1">
+            {unsent > 0 ? `${count(unsent, 'comment')} not sent` : `${count(comments.length, 'comment')} sent`}
+          </span>
+          <Button variant={unsent > 0 ? 'primary' : 'ghost'} onClick={() => openDialog(CommentsDialog, { id })}>
+            {unsent > 0 ? 'Send to the agent…' : 'Show comments'}
+          </Button>
+        </div>
+      )}
+    </div>
   );
 }

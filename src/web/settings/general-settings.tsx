@@ -40,6 +40,14 @@ export function GeneralSettings() {
                 onChange={(name) => attempt(() => change({ defaultProfile: name || null }))}
               />
             </Field>
+            <Field inline label="Editor" hint="The command that opens a worktree, such as code --new-window.">
+              <SavedInput
+                className="w-48"
+                placeholder="The first one found"
+                value={settings.editor}
+                onSave={(text) => change({ editor: text || null })}
+              />
+            </Field>
             <Field
               inline
               label="Desktop notifications"

@@ -6,6 +6,8 @@ import { attempt } from '../data/attempt.ts';
 import { splitList } from '../lib/format.ts';
 import { useCurrentProject } from '../projects/current-project.ts';
 import { openAddProject } from '../projects/project-switcher.tsx';
+import { DiskUse } from '../review/disk-use.tsx';
+import { CheckOffer, MergeSettings } from '../review/merge-settings.tsx';
 import { Button } from '../ui/button.tsx';
 import { WithCode } from '../ui/code.tsx';
 import { confirm } from '../ui/dialog.tsx';
@@ -82,6 +84,7 @@ function Sections({ project }: { project: Project }) {
           <WithCode text={warning} />
         </Callout>
       ))}
+      <CheckOffer project={project} />
       <Section
         title="Worktrees and checks"
         description={<WithCode text="A blank field uses `signalbox.yaml`, whose value shows in grey." />}
@@ -99,8 +102,10 @@ function Sections({ project }: { project: Project }) {
           </Field>
         ))}
       </Section>
+      <MergeSettings project={project} />
       <ContextSettings project={project} effective={config.data?.effective} />
       <WorkflowSettings project={project} effective={config.data?.effective} />
+      <DiskUse projectId={project.id} />
     </>
   );
 }

@@ -1,5 +1,5 @@
-import { FolderGit2, type LucideIcon, Palette, SlidersHorizontal } from 'lucide-react';
-import type { ComponentType } from 'react';
+import { FolderGit2, type LucideIcon, Palette, SlidersHorizontal, Webhook } from 'lucide-react';
+import { type ComponentType, lazy } from 'react';
 import { AppearanceSettings } from './appearance-settings.tsx';
 import { GeneralSettings } from './general-settings.tsx';
 import { ProjectSettingsTab } from './project-settings.tsx';
@@ -17,5 +17,6 @@ interface SettingsTab {
 export const SETTINGS_TABS: SettingsTab[] = [
   { id: 'general', label: 'General', icon: SlidersHorizontal, component: GeneralSettings },
   { id: 'project', label: 'Project', icon: FolderGit2, component: ProjectSettingsTab },
+  { id: 'webhook', label: 'Webhook', icon: Webhook, component: lazy(() => import('../insights/webhook-settings.tsx')) },
   { id: 'appearance', label: 'Appearance', icon: Palette, component: AppearanceSettings },
 ];

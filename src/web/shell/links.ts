@@ -1,4 +1,13 @@
-import { Inbox, type LucideIcon, MessagesSquare, Settings, SquareKanban, UserCog } from 'lucide-react';
+import {
+  ChartColumn,
+  Inbox,
+  type LucideIcon,
+  MessagesSquare,
+  Network,
+  Settings,
+  SquareKanban,
+  UserCog,
+} from 'lucide-react';
 import { useNeedsYou } from '../inbox/needs-you.ts';
 
 export interface SidebarLink {
@@ -26,6 +35,8 @@ export const SIDEBAR_LINKS: SidebarLink[] = [
   },
   { label: 'Board', icon: SquareKanban, path: '', alsoAt: 'tasks', keys: 'g b', place: 'project' },
   { label: 'Chat', icon: MessagesSquare, path: 'chats', keys: 'g c', place: 'project' },
+  { label: 'Graph', icon: Network, path: 'graph', keys: 'g d', place: 'project' },
+  { label: 'Insights', icon: ChartColumn, path: 'insights', keys: 'g i', place: 'project' },
   { label: 'Profiles', icon: UserCog, path: '/profiles', keys: 'g p', place: 'bottom' },
   { label: 'Settings', icon: Settings, path: '/settings', keys: 'g s', place: 'bottom' },
 ];

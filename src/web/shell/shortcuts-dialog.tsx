@@ -17,6 +17,8 @@ const BOARD: Shortcut[] = [
 const TASK: Shortcut[] = [
   { label: 'Write a message', keys: 'r' },
   { label: 'Switch tab', keys: '1 2 3' },
+  { label: 'Previous or next changed file', keys: '[ ]' },
+  { label: 'Mark the file as viewed', keys: 'v' },
   { label: 'Fill the window', keys: 'f' },
   { label: 'Close', keys: 'escape' },
 ];

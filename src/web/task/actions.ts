@@ -13,6 +13,7 @@ import {
 import { lazy } from 'react';
 import type { Task } from '../../contracts/tasks.ts';
 import { api } from '../data/api.ts';
+import { REVIEW_ACTIONS } from '../review/actions.ts';
 import { copyText } from '../ui/code.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { deleteTask, moveToTop, removeTask, restoreTask, retryTask, startTask, stopTask } from './commands.ts';
@@ -90,6 +91,7 @@ export const TASK_ACTIONS: TaskAction[] = [
     runInBulk: stopTask,
     column: 'review',
   },
+  ...REVIEW_ACTIONS,
   { label: 'Move to the top', icon: ArrowUpToLine, when: inStatus('backlog'), run: moveToTop },
   { label: 'Edit', icon: Pencil, when: () => true, run: ({ id }) => openDialog(EditTaskDialog, { id }), keys: 'e' },
   { label: 'Copy id', icon: Copy, when: () => true, run: ({ id }) => copyText(id) },

@@ -2,6 +2,7 @@ import { Check, Lightbulb, Server, TriangleAlert, X } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Task } from '../../contracts/tasks.ts';
 import { RaceBadge } from '../race/badge.tsx';
+import { ReviewBadges } from '../review/badges.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Each } from '../ui/each.tsx';
 import { StepBadge } from '../workflows/progress.tsx';
@@ -18,8 +19,8 @@ function Warnings({ task }: Props) {
   ));
 }
 
-function CheckResult({ task: { check } }: Props) {
-  if (check === 'none') return null;
+function CheckResult({ task: { check, diff, status } }: Props) {
+  if (check === 'none') return Boolean(diff?.files) && status !== 'running' && <Badge>Unchecked</Badge>;
   if (check === 'stale') return <Badge>Check is stale</Badge>;
   return (
     <Badge tone={check === 'passed' ? 'success' : 'danger'} icon={check === 'passed' ? Check : X}>
@@ -48,7 +49,16 @@ function Labels({ task }: Props) {
 }
 
 /** Shown on a card and in the task's header. Each renders nothing when it has nothing to say. */
-const TASK_BADGES: ComponentType<Props>[] = [Proposed, Warnings, StepBadge, RaceBadge, CheckResult, Executor, Labels];
+const TASK_BADGES: ComponentType<Props>[] = [
+  Proposed,
+  Warnings,
+  StepBadge,
+  RaceBadge,
+  CheckResult,
+  ReviewBadges,
+  Executor,
+  Labels,
+];
 
 export function TaskBadges({ task }: Props) {
   return <Each of={TASK_BADGES} props={{ task }} />;

@@ -15,6 +15,7 @@ import type { Task, TaskStatus } from '../../contracts/tasks.ts';
 import { errorHeadline } from '../lib/error-headline.ts';
 import { formatCost, formatDuration } from '../lib/format.ts';
 import { useNow } from '../lib/hooks.ts';
+import { describeStage } from '../review/merge-stage.ts';
 import { type Tone, toneText } from '../ui/badge.tsx';
 
 export const STATUSES: Record<TaskStatus, { label: string; icon: LucideIcon; tone: Tone }> = {
@@ -54,6 +55,7 @@ export function StatusIcon({ status, className }: { status: TaskStatus; classNam
 /** What the task is doing now, or why it is not. */
 export function statusLine(task: Task): { text: string; tone: Tone } | undefined {
   const { status, holdReason, waitingFor, activity, phase, error } = task;
+  if (task.merge) return { text: describeStage(task.merge), tone: 'accent' };
   if (status === 'waiting') return { text: holdReason ?? WAITS[waitingFor ?? 'answer'], tone: 'warning' };
   if (status === 'running') return { text: activity ?? PHASES[phase ?? 'agent'], tone: 'neutral' };
   if (status === 'queued' || status === 'merging') {

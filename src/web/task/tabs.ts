@@ -33,4 +33,10 @@ export const TASK_TABS: TaskTab[] = [
     when: ({ race }) => Boolean(race),
   },
   { id: 'details', label: 'Details', component: DetailsTab },
+  {
+    id: 'snapshots',
+    label: 'Snapshots',
+    component: lazy(() => import('../review/snapshots-tab.tsx')),
+    when: (task) => task.runs.length > 0,
+  },
 ];

@@ -9,6 +9,7 @@ import { attempt, useCommand } from '../data/attempt.ts';
 import { useShortcuts } from '../lib/shortcuts.ts';
 import { useStored } from '../lib/stored.ts';
 import { ModelLabel } from '../models/model-label.tsx';
+import { Standing } from '../review/standing.tsx';
 import { usePageTitle } from '../shell/title.ts';
 import { Badge, DiffSize, toneText } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -77,6 +78,7 @@ function TaskContent({ task, frameControls }: { task: Task; frameControls: React
         </span>
       </div>
       <StepProgress task={task} />
+      <Standing task={task} />
       {tab && (
         <Tabs
           label="Task"

@@ -17,7 +17,7 @@ const FIXED_IN_SETTINGS = /_(NOT_INSTALLED|NOT_AUTHENTICATED|DISABLED)$/;
 
 /** `current` errors still hold, and so offer their next steps. */
 export function ErrorCallout({ error, current }: { error: ErrorInfo; current: boolean }) {
-  const { controls } = useLogContext();
+  const { controls, conversation } = useLogContext();
   const provider = useProvider(error.provider);
   const needsSetup = provider && FIXED_IN_SETTINGS.test(error.code);
   const retry = useCommand(() => {
@@ -26,7 +26,8 @@ export function ErrorCallout({ error, current }: { error: ErrorInfo; current: bo
     return controls.retry();
   });
   const headline = errorHeadline(error);
-  const actions = current && (
+  // A failed merge is no run to retry. Its next steps are at the top of the task's page.
+  const actions = current && conversation.status !== 'review' && conversation.status !== 'done' && (
     <>
       <Button icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate()}>
         Retry

@@ -1,5 +1,6 @@
 import { CatchBoundary } from '@tanstack/react-router';
 import { type ComponentType, memo } from 'react';
+import { CheckEndEntry, CheckStartEntry, MarkRewound } from '../../review/log-entries.tsx';
 import type { Entry, EntryOf } from '../transcript.ts';
 import { ErrorEntry, NoticeEntry, WarningEntry } from './problems.tsx';
 import { RequestEntry } from './request.tsx';
@@ -23,6 +24,8 @@ const RENDERERS: { [Type in Entry['type']]?: ComponentType<EntryProps<Type>> } =
   tool_result: LoneResultEntry,
   request: RequestEntry,
   output: OutputEntry,
+  check_started: CheckStartEntry,
+  check_ended: CheckEndEntry,
   warning: WarningEntry,
   notice: NoticeEntry,
   error: ErrorEntry,
@@ -40,8 +43,10 @@ export const EntryView = memo(function EntryView({ entry, live, raw }: EntryView
   if (!Renderer || raw) return <RawEntry event={entry} />;
   // Whatever an agent sends costs at most its own row.
   return (
-    <CatchBoundary getResetKey={() => entry.seq} errorComponent={() => <RawEntry event={entry} />}>
-      <Renderer entry={entry} live={live} />
-    </CatchBoundary>
+    <MarkRewound runId={entry.runId}>
+      <CatchBoundary getResetKey={() => entry.seq} errorComponent={() => <RawEntry event={entry} />}>
+        <Renderer entry={entry} live={live} />
+      </CatchBoundary>
+    </MarkRewound>
   );
 });

@@ -1,0 +1,72 @@
+import { FlaskConical, GitMerge, ListX, RefreshCw, SquareCode, Undo2, WandSparkles } from 'lucide-react';
+import { lazy } from 'react';
+import { toast } from 'sonner';
+import type { Task } from '../../contracts/tasks.ts';
+import { api } from '../data/api.ts';
+import type { TaskAction } from '../task/actions.ts';
+import { stopTask } from '../task/commands.ts';
+import { openDialog } from '../ui/dialog.tsx';
+
+const MergeDialog = lazy(() => import('./merge-dialog.tsx'));
+const RevertDialog = lazy(() => import('./revert-dialog.tsx'));
+
+const post = (verb: 'merge' | 'sync' | 'resolve' | 'check') => (task: Pick<Task, 'id'>) =>
+  api.call(`POST /tasks/:id/${verb}`, { params: { id: task.id }, body: {} });
+
+export const syncTask = post('sync');
+export const resolveTask = post('resolve');
+export const checkTask = post('check');
+
+export async function openInEditor({ id }: Task): Promise<void> {
+  const { editor } = await api.call('POST /tasks/:id/open', { params: { id }, body: {} });
+  toast(`Opened in ${editor}`);
+}
+
+/** It has changes, and no agent is at work on them. */
+export function hasFinishedWork({ status, diff, deletedAt }: Task): boolean {
+  return ['review', 'failed', 'stopped'].includes(status) && Boolean(diff?.files) && !deletedAt;
+}
+
+/** A conflict, or what a hook or the merged check printed, is something that an agent can work on. */
+export function canResolve(task: Task): boolean {
+  return hasFinishedWork(task) && Boolean(task.conflicts?.length || (task.status === 'review' && task.error?.output));
+}
+
+const openMerge = (task: Task) => openDialog(MergeDialog, { task });
+
+export const REVIEW_ACTIONS: TaskAction[] = [
+  {
+    label: 'Merge',
+    icon: GitMerge,
+    when: (task) => hasFinishedWork(task) && task.status === 'review',
+    run: openMerge,
+    runInBulk: post('merge'),
+    primary: true,
+    column: 'done',
+    keys: 'm',
+  },
+  {
+    label: 'Merge as it is',
+    icon: GitMerge,
+    when: (task) => hasFinishedWork(task) && task.status !== 'review',
+    run: openMerge,
+    column: 'done',
+  },
+  { label: 'Take out of the merge queue', icon: ListX, when: ({ merge }) => merge !== undefined, run: stopTask },
+  { label: 'Ask the agent to resolve', icon: WandSparkles, when: canResolve, run: resolveTask },
+  {
+    label: 'Sync',
+    icon: RefreshCw,
+    when: (task) => hasFinishedWork(task) && Boolean(task.behind) && !task.conflicts?.length,
+    run: syncTask,
+    runInBulk: syncTask,
+  },
+  { label: 'Run the check', icon: FlaskConical, when: hasFinishedWork, run: checkTask },
+  {
+    label: 'Revert',
+    icon: Undo2,
+    when: ({ status, landed }) => status === 'done' && landed !== undefined,
+    run: (task) => openDialog(RevertDialog, { task }),
+  },
+  { label: 'Open in editor', icon: SquareCode, when: ({ worktree }) => worktree !== undefined, run: openInEditor },
+];

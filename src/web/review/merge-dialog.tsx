@@ -1,0 +1,101 @@
+import { Flag, GitMerge } from 'lucide-react';
+import { useState } from 'react';
+import type { MergeStrategy } from '../../contracts/merging.ts';
+import type { Task } from '../../contracts/tasks.ts';
+import { api, useApi } from '../data/api.ts';
+import { useCommand } from '../data/attempt.ts';
+import { count } from '../lib/format.ts';
+import { Button } from '../ui/button.tsx';
+import { WithCode } from '../ui/code.tsx';
+import { Dialog, type DialogControl } from '../ui/dialog.tsx';
+import { Field, Select, Textarea } from '../ui/fields.tsx';
+import { Callout, InlineError, Loaded } from '../ui/states.tsx';
+import { useComments } from './review.ts';
+import { STRATEGIES } from './strategies.ts';
+import { AcceptCheck, describeSuggestion, useSuggestedCheck } from './suggested-check.tsx';
+
+function NoCheck({ task: { projectId, baseBranch }, onAccepted }: { task: Task; onAccepted: () => Promise<unknown> }) {
+  const suggestion = useSuggestedCheck(projectId, baseBranch)?.suggestion;
+  return (
+    <Callout
+      tone="warning"
+      title="This project has no check, so it will land untested."
+      actions={suggestion && <AcceptCheck {...{ projectId, suggestion, onAccepted }} />}
+    >
+      {suggestion && <WithCode text={describeSuggestion(suggestion)} />}
+    </Callout>
+  );
+}
+
+export default function MergeDialog({ task, onClose }: { task: Task } & DialogControl) {
+  const params = { id: task.id };
+  const defaults = useApi('GET /tasks/:id/merge', { params }, { gcTime: 0 });
+  const unsent = useComments(task.id).data?.filter(({ sentAt }) => !sentAt).length ?? 0;
+  const [typed, setMessage] = useState<string>();
+  const [chosen, setStrategy] = useState<MergeStrategy>();
+  const merge = useCommand(
+    () => api.call('POST /tasks/:id/merge', { params, body: { message: typed, strategy: chosen } }).then(onClose),
+    { inline: true },
+  );
+  const isBlank = typed?.trim() === '';
+  const submit = () => !isBlank && !merge.isPending && defaults.data && merge.mutate();
+  return (
+    <Dialog
+      title={`Merge into ${task.baseBranch}`}
+      description={task.title}
+      sticky
+      onClose={onClose}
+      onSubmit={submit}
+      footer={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button
+            data-autofocus
+            type="submit"
+            variant="primary"
+            icon={GitMerge}
+            disabled={isBlank}
+            busy={merge.isPending}
+          >
+            Merge
+          </Button>
+        </>
+      }
+    >
+      <InlineError error={merge.error} />
+      {task.flags?.map(({ kind, message }) => (
+        <Callout key={kind} tone="warning" icon={Flag}>
+          <WithCode text={message} />
+        </Callout>
+      ))}
+      {unsent > 0 && <Callout tone="warning">The agent has not been sent {count(unsent, 'comment')}.</Callout>}
+      <Loaded query={defaults}>
+        {({ message, strategy, check }) => (
+          <>
+            <Field
+              label="Commit message"
+              hint={(chosen ?? strategy) === 'rebase' && 'Only for changes that the agent left uncommitted.'}
+            >
+              <Textarea
+                className="min-h-24"
+                value={typed ?? message}
+                onChange={({ target }) => setMessage(target.value)}
+                onKeyDown={({ key, ctrlKey, metaKey }) => key === 'Enter' && (ctrlKey || metaKey) && submit()}
+              />
+            </Field>
+            <Field inline label="Strategy">
+              <Select className="w-56" value={chosen ?? strategy} options={STRATEGIES} onChange={setStrategy} />
+            </Field>
+            {check ? (
+              <p className="text-muted wrap-anywhere">
+                <WithCode text={`It lands only if \`${check}\` passes on the merged tree.`} />
+              </p>
+            ) : (
+              <NoCheck task={task} onAccepted={defaults.refetch} />
+            )}
+          </>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}

@@ -1,0 +1,57 @@
+import type { Project, ProjectChange } from '../../contracts/projects.ts';
+import { api, useApi } from '../data/api.ts';
+import { attempt } from '../data/attempt.ts';
+import { WithCode } from '../ui/code.tsx';
+import { Field, Select } from '../ui/fields.tsx';
+import { Section } from '../ui/page.tsx';
+import { numberOrNull, SavedInput } from '../ui/saved-input.tsx';
+import { Callout } from '../ui/states.tsx';
+import { STRATEGIES } from './strategies.ts';
+import { AcceptCheck, describeSuggestion, useSuggestedCheck } from './suggested-check.tsx';
+
+export function CheckOffer({ project }: { project: Project }) {
+  const suggestion = useSuggestedCheck(project.id)?.suggestion;
+  if (!suggestion) return null;
+  return (
+    <Callout
+      tone="accent"
+      title="No check is set, so tasks land untested."
+      actions={<AcceptCheck projectId={project.id} suggestion={suggestion} />}
+    >
+      <WithCode text={describeSuggestion(suggestion)} />
+    </Callout>
+  );
+}
+
+export function MergeSettings({ project }: { project: Project }) {
+  const params = { id: project.id };
+  const file = useApi('GET /projects/:id/config', { params }).data?.file;
+  const change = (settings: ProjectChange['settings']) =>
+    api.call('PATCH /projects/:id', { params, body: { settings } });
+  const inherited = file?.mergeStrategy ? `As in signalbox.yaml (${file.mergeStrategy})` : 'Default (squash)';
+  return (
+    <Section title="Merging">
+      <Field inline label="Strategy" hint="Each merge can choose another.">
+        <Select
+          className="w-60"
+          value={project.settings.mergeStrategy ?? ''}
+          options={[{ value: '', label: inherited }, ...STRATEGIES]}
+          onChange={(strategy) => attempt(() => change({ mergeStrategy: strategy || null }))}
+        />
+      </Field>
+      <Field
+        inline
+        label="Merges tested at once"
+        hint="Each is stacked on the one before. Above 1, the check must be safe to run side by side."
+      >
+        <SavedInput
+          type="number"
+          className="w-24"
+          value={project.settings.mergeConcurrency}
+          placeholder={String(file?.mergeConcurrency ?? 1)}
+          onSave={(text) => change({ mergeConcurrency: numberOrNull(text) })}
+        />
+      </Field>
+    </Section>
+  );
+}

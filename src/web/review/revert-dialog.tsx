@@ -1,0 +1,40 @@
+import { Undo2 } from 'lucide-react';
+import { useState } from 'react';
+import type { Task } from '../../contracts/tasks.ts';
+import { api } from '../data/api.ts';
+import { useCommand } from '../data/attempt.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog, type DialogControl } from '../ui/dialog.tsx';
+import { Field, Textarea } from '../ui/fields.tsx';
+import { InlineError } from '../ui/states.tsx';
+
+export default function RevertDialog({ task, onClose }: { task: Task } & DialogControl) {
+  const [message, setMessage] = useState('');
+  const request = { params: { id: task.id }, body: { message: message.trim() || undefined } };
+  const revert = useCommand(() => api.call('POST /tasks/:id/revert', request).then(onClose), { inline: true });
+  return (
+    <Dialog
+      title={`Take it off ${task.baseBranch}?`}
+      description="A commit that reverses its changes goes through the merge queue. The task returns to Review, with its files."
+      onClose={onClose}
+      onSubmit={() => revert.mutate()}
+      footer={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="danger" icon={Undo2} busy={revert.isPending}>
+            Revert
+          </Button>
+        </>
+      }
+    >
+      <InlineError error={revert.error} />
+      <Field label="Commit message" hint="Optional.">
+        <Textarea
+          placeholder={`Revert "${task.title}"`}
+          value={message}
+          onChange={({ target }) => setMessage(target.value)}
+        />
+      </Field>
+    </Dialog>
+  );
+}
