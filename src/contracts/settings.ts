@@ -16,6 +16,8 @@ export const Settings = z.object({
   sessionIdleSeconds: seconds.min(0),
   /** A task's agent may read its task, and propose follow-up tasks. */
   agentProposals: z.boolean(),
+  /** How often GitHub is asked about each open pull request. */
+  pullRequestPollSeconds: seconds.min(1),
   /** Names, besides this machine's own, that the server answers to: a tunnel's, for example. */
   allowedHosts: z.array(z.hostname().toLowerCase()).max(20),
 });
@@ -27,6 +29,7 @@ export const DEFAULT_SETTINGS: Settings = {
   silenceTimeoutSeconds: 3600,
   sessionIdleSeconds: 120,
   agentProposals: true,
+  pullRequestPollSeconds: 60,
   allowedHosts: [],
 };
 

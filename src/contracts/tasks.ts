@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { conversationFields, ImageRef, Images } from './conversations.ts';
+import { PullRequest, Pushed } from './github.ts';
 import { LIMITS } from './limits.ts';
 import { CheckResult, Landing, MergeProgress, ReviewFlag } from './merging.ts';
 import { AgentChoice } from './models.ts';
@@ -56,6 +57,8 @@ export const Task = z
     flags: z.array(ReviewFlag).optional(),
     /** Present while it is in the merge queue. */
     merge: MergeProgress.optional(),
+    pushed: Pushed.optional(),
+    pullRequest: PullRequest.optional(),
     landed: Landing.optional(),
     /** The commit that took its changes off the base again. */
     reverted: Landing.optional(),

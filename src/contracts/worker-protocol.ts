@@ -29,6 +29,8 @@ export interface WorkerCalls extends TerminalCalls {
   'workspace.snapshot'(params: InWorkspace): SnapshotCommit | undefined;
   /** Refused unless the worktree still is as `saved` has it. */
   'workspace.restore'(params: InWorkspace & { saved: SnapshotCommit; snapshot: SnapshotCommit }): void;
+  /** Commits its uncommitted work, in the user's name and with their hooks. */
+  'workspace.commit'(params: InWorkspace & { message: string; hooksPath?: string }): void;
   'workspace.move'(params: InWorkspace & { to: string }): { path: string };
   /** Held back, with the reason, if it holds anything that `saved` does not. */
   'workspace.remove'(params: InWorkspace & { saved?: SnapshotCommit }): { held?: string };

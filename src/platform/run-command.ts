@@ -10,6 +10,8 @@ export interface CommandOptions extends SpawnOptions {
   /** The tree to run in, which is ended afterwards. By default, one of its own. */
   tree?: ProcessTree;
   onOutput?: (text: string) => void;
+  /** How much of the end of each output is kept, if a megabyte is too little. */
+  keptLength?: number;
 }
 
 export interface CommandResult {
@@ -29,7 +31,7 @@ export async function runCommand(
   args: readonly string[],
   options: CommandOptions,
 ): Promise<CommandResult> {
-  const { tree = new ProcessTree(), timeoutMs, signal, onOutput } = options;
+  const { tree = new ProcessTree(), timeoutMs, signal, onOutput, keptLength = KEPT_LENGTH } = options;
   signal?.throwIfAborted();
   const child = tree.spawn(command, args, options);
   const result: CommandResult = { exitCode: null, timedOut: false, stdout: '', stderr: '' };
@@ -37,7 +39,7 @@ export async function runCommand(
   for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (text: string) => {
       result[name] += text;
-      if (result[name].length > 2 * KEPT_LENGTH) result[name] = result[name].slice(-KEPT_LENGTH);
+      if (result[name].length > 2 * keptLength) result[name] = result[name].slice(-keptLength);
       onOutput?.(text);
     });
   }

@@ -82,6 +82,7 @@ type SharedWithTask = Pick<
   | 'behind'
   | 'conflicts'
   | 'flags'
+  | 'pullRequest'
   | 'reverted'
   | 'race'
 >;
@@ -111,6 +112,10 @@ export interface TaskRecord extends ConversationState, SharedWithTask {
   resolving?: string[];
   workflow?: WorkflowState;
   merge?: MergeEntry;
+  /** Its branch on a remote, as last pushed or pulled. `theirs` is the last commit there that others made. */
+  pushed?: { remote: string; branch: string; commit: string; tree: string; theirs?: string; compareUrl?: string };
+  /** It was merged on GitHub, and the local base does not have that yet. */
+  notPulled?: boolean;
   /** `onto` is the base just before, when the queue landed it. */
   landed?: Landing & { onto?: string; snapshot?: string };
 }

@@ -7,6 +7,7 @@ import type { JobRunner } from './jobs/job-runner.ts';
 import type { WorkerParts } from './parts.ts';
 import { loadProvider } from './sessions/load-provider.ts';
 import { terminalCallHandlers } from './terminals/calls.ts';
+import { commitWorktree } from './workspaces/commit.ts';
 import { measureFolder } from './workspaces/measure.ts';
 import { fillWorktree } from './workspaces/prepare.ts';
 
@@ -57,6 +58,10 @@ export function callHandlers(
     'workspace.snapshot': ({ workspace, baseEnv }) => workspaces.use(workspace, baseEnv, (tree) => tree.snapshot()),
     'workspace.restore': ({ workspace, baseEnv, saved, snapshot }) =>
       workspaces.use(workspace, baseEnv, (tree) => tree.restore(saved, snapshot)),
+    'workspace.commit': ({ workspace, baseEnv, message: input, hooksPath }) =>
+      workspaces.use(workspace, baseEnv, (tree) =>
+        commitWorktree(tree, { input, hooksPath, processes: folder.processes }),
+      ),
     'workspace.move': ({ workspace, baseEnv, to }) => workspaces.use(workspace, baseEnv, (tree) => tree.move(to)),
     'workspace.remove': ({ workspace, baseEnv, saved }) =>
       workspaces.use(workspace, baseEnv, (tree) => tree.remove(saved)),

@@ -20,6 +20,8 @@ export function scratchEnvironment(root, extra = {}) {
     TMPDIR: tmp,
     LANG: 'C.UTF-8',
     GIT_CONFIG_NOSYSTEM: '1',
+    // The only gh that the product can find is the stand-in, if the test installs it.
+    GH_PATH: join(bin, 'gh'),
     // Nothing listens here. A test that needs a model passes its own server's address.
     ANTHROPIC_BASE_URL: 'http://127.0.0.1:9',
     ANTHROPIC_API_KEY: 'dummy',

@@ -5,6 +5,7 @@ import { cleanCommand } from './clean.ts';
 import { completionsCommand } from './completions.ts';
 import { diskCommand } from './disk.ts';
 import { doctorCommand } from './doctor.ts';
+import { githubCommand } from './github.ts';
 import { importCommands } from './import.ts';
 import { insightsCommand } from './insights.ts';
 import { mcpCommands } from './mcp.ts';
@@ -24,7 +25,7 @@ import { workflowCommand } from './workflow.ts';
 /** Every command, under its heading in the help. Completions are made from the same tree. */
 export const commandGroups: Record<string, ((program: Command) => void)[]> = {
   'Work:': [openCommand, runCommand, taskCommand, chatCommand, cleanCommand],
-  'Plans:': [breakdownCommand, importCommands],
+  'Plans:': [breakdownCommand, importCommands, githubCommand],
   'Look back:': [insightsCommand, diskCommand, webhookCommand],
   'Agents:': [doctorCommand, modelsCommand, providerCommand, profileCommand, mcpCommands],
   'Setup:': [projectCommand, workflowCommand, settingsCommand, serveCommand, shutdownCommand, completionsCommand],

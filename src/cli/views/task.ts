@@ -3,6 +3,7 @@ import { facts, stdout, table } from '../terminal/output.ts';
 import { ago, clean, count, duration, indent, oneLine } from '../terminal/text.ts';
 import { describeCost, describeModel, describeRequest, describeWarning } from './conversation.ts';
 import { describeError } from './error.ts';
+import { pullRequestFacts } from './pull-request.ts';
 import { describeGate, describeRace, describeSteps } from './workflow.ts';
 
 const { bold, cyan, dim, green, red, yellow } = stdout.colors;
@@ -57,6 +58,7 @@ function nextCommands(task: Task): string[] {
     case 'backlog':
       return task.proposed ? [`accept ${id}`, `start ${id}`, `delete ${id}`] : [`start ${id}`];
     case 'review':
+      if (task.pullRequest?.state === 'open') return [`${task.pushed?.current ? 'pr' : 'push'} ${id}`];
       if (task.diff?.files === 0) return [`send ${id} MESSAGE`];
       return [
         `diff ${id}`,
@@ -91,6 +93,7 @@ function outcomeFacts(task: Task) {
     Check: run && describeCheck(task),
     Behind: !!task.behind && `${count(task.behind, 'commit')} of ${oneLine(task.baseBranch)}`,
     Conflicts: !!task.conflicts?.length && red(oneLine(task.conflicts.join(', '))),
+    ...pullRequestFacts(task),
     Landed: task.landed && `${task.landed.commit.slice(0, 10)} on ${oneLine(task.baseBranch)}`,
     Reverted: task.reverted?.commit.slice(0, 10),
   };

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { chatRoutes, conversationRoutes } from './conversations.ts';
+import { githubRoutes } from './github.ts';
 import { importRoutes } from './imports.ts';
 import { insightRoutes } from './insights.ts';
 import { mergingRoutes } from './merging.ts';
@@ -18,6 +19,7 @@ export const routes = {
   ...projectRoutes,
   ...taskRoutes,
   ...importRoutes,
+  ...githubRoutes,
   ...workflowRoutes,
   ...mergingRoutes,
   ...proposalRoutes,

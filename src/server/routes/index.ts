@@ -3,6 +3,7 @@ import type { Services } from '../../services/services.ts';
 import type { Auth } from '../auth.ts';
 import type { Handlers } from '../handlers.ts';
 import { chatHandlers, conversationHandlers } from './conversations.ts';
+import { githubHandlers } from './github.ts';
 import { importHandlers } from './imports.ts';
 import { insightHandlers } from './insights.ts';
 import { mergingHandlers } from './merging.ts';
@@ -20,6 +21,7 @@ export function allHandlers(services: Services, auth: Auth, shutDown: () => void
     ...systemHandlers(services, auth, shutDown),
     ...projectHandlers(services),
     ...taskHandlers(services),
+    ...githubHandlers(services),
     ...importHandlers(services),
     ...workflowHandlers(services),
     ...mergingHandlers(services),

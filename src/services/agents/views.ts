@@ -50,6 +50,8 @@ export function taskView(store: Store, record: TaskRecord, detail: Detail = 'who
     ...{ branch, baseBranch, baseCommit, worktree, dependsOn, priority, labels, diff, behind, conflicts, flags },
     ...{ proposed: record.proposed, proposedBy: record.proposedBy },
     merge: merge && { kind: merge.kind, stage: mergeStage(merge) },
+    pushed: pushedView(record),
+    pullRequest: record.pullRequest,
     landed: landed && { commit: landed.commit, at: landed.at, by: landed.by },
     workflow: record.workflow && workflowView(store, record.workflow, detail === 'whole'),
     race: record.race,
@@ -61,6 +63,12 @@ export function checkState({ checkResult, snapshot }: Pick<TaskRecord, 'checkRes
   if (!checkResult) return 'none';
   if ((checkResult.taskTree ?? checkResult.tree) !== snapshot?.tree) return 'stale';
   return checkResult.passed ? 'passed' : 'failed';
+}
+
+function pushedView({ pushed, snapshot }: TaskRecord): Task['pushed'] {
+  if (!pushed) return undefined;
+  const { branch, commit, tree, compareUrl } = pushed;
+  return { branch, commit, compareUrl, current: !snapshot || snapshot.tree === tree };
 }
 
 function mergeStage({ attempt }: MergeEntry): NonNullable<Task['merge']>['stage'] {

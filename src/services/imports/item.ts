@@ -1,4 +1,5 @@
-import { Failure } from '../../contracts/failure.ts';
+import { Failure, tooLarge } from '../../contracts/failure.ts';
+import { IMPORT_LIMITS } from '../../contracts/import-files.ts';
 import type { AgentChoice } from '../../contracts/models.ts';
 import { shorten } from '../../platform/text.ts';
 
@@ -13,8 +14,8 @@ export interface Place {
 /** Other tasks, as a person wrote them down: one, or several in a line. */
 export interface Reference extends Place {
   text: string;
-  /** If it names no task, that is only worth a warning. */
-  optional?: boolean;
+  /** It is one name, to be taken as it is. */
+  exact?: boolean;
 }
 
 /** A task as its file has it. */
@@ -89,4 +90,10 @@ export function addTo<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Va
   const group = groups.get(key);
   if (group) group.push(value);
   else groups.set(key, [value]);
+}
+
+export function refuseTooMany(tasks: number): void {
+  if (tasks <= IMPORT_LIMITS.tasks) return;
+  const limit = IMPORT_LIMITS.tasks.toLocaleString('en');
+  throw tooLarge('IMPORT_TOO_LARGE', `An import takes at most ${limit} tasks.`, 'Import it in parts.');
 }

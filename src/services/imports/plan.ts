@@ -42,7 +42,7 @@ export function planImport(items: Item[], board: Board, report: Report, dropUnkn
   for (const [id, node] of onBoard) names.add(node, { aliases: [id], title: node.title }, 1);
 
   const resolve = (item: Item, reference: Reference, isOptional: boolean) =>
-    names.resolve(reference.text, item.scope).flatMap(({ name, targets }) => {
+    names.resolve(reference, item.scope).flatMap(({ name, targets }) => {
       if (targets.length === 1) return targets;
       const options = targets.slice(0, 3).map((other) => (other.item ? where(other.item) : other.taskId));
       const problem = `The dependency ${quoted(name)} ${targets.length > 1 ? `could be ${options.join(' or ')}` : 'is not in this import or on the board'}`;
@@ -53,7 +53,7 @@ export function planImport(items: Item[], board: Board, report: Report, dropUnkn
   for (const node of planned) {
     const { item, taskId } = node;
     for (const reference of taskId ? [] : item.dependsOn) {
-      const isOptional = dropUnknown || item.done || reference.optional === true;
+      const isOptional = dropUnknown || item.done;
       for (const other of resolve(item, reference, isOptional)) node.dependsOn.add(other);
     }
     for (const reference of item.blocks) {

@@ -1,10 +1,8 @@
 import { posix } from 'node:path';
-import { tooLarge } from '../../contracts/failure.ts';
-import { IMPORT_LIMITS } from '../../contracts/import-files.ts';
 import { decodeText } from '../../platform/files.ts';
 import { readCsv } from './csv.ts';
 import { toItem } from './entry.ts';
-import { type Item, Report } from './item.ts';
+import { type Item, Report, refuseTooMany } from './item.ts';
 import { isFeatureFile, readJson } from './json.ts';
 import { type Reading, readMarkdown } from './markdown.ts';
 
@@ -51,12 +49,6 @@ export function readFiles(files: SourceFile[], report: Report): Item[] {
   });
   refuseTooMany(entries.length);
   return entries.flatMap((entry) => toItem(entry, report) ?? []);
-}
-
-export function refuseTooMany(tasks: number): void {
-  if (tasks <= IMPORT_LIMITS.tasks) return;
-  const limit = IMPORT_LIMITS.tasks.toLocaleString('en');
-  throw tooLarge('IMPORT_TOO_LARGE', `An import takes at most ${limit} tasks.`, 'Import it in parts.');
 }
 
 function strayTest(files: SourceFile[]): (file: SourceFile) => boolean {

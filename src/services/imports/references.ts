@@ -1,4 +1,4 @@
-import { addTo } from './item.ts';
+import { addTo, type Reference } from './item.ts';
 import { splitId } from './markdown-lines.ts';
 import { idKey, isBlank, titleKey } from './vocabulary.ts';
 
@@ -35,10 +35,10 @@ export class Names<Target> {
   }
 
   /** Each name in a line such as `T1, Task 2 (the API) and Set up CI`, with the tasks that it could mean. */
-  resolve(text: string, scope: string): { name: string; targets: Target[] }[] {
+  resolve({ text, exact }: Reference, scope: string): { name: string; targets: Target[] }[] {
     const find = (name: string) => this.#find(name.trim(), scope);
     const whole = find(text);
-    if (whole.length > 0) return [{ name: text, targets: whole }];
+    if (whole.length > 0 || exact) return [{ name: text, targets: whole }];
     if (isBlank(text) || /^\W{0,5}none\b/i.test(text)) return [];
     const parts = text.split(/([,;|\n])(?![^()]{0,200}\))/, 2 * MOST_PARTS + 1);
     const found: { name: string; targets: Target[] }[] = [];

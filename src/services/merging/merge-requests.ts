@@ -5,6 +5,7 @@ import { treeOf } from '../../git/repository.ts';
 import { listSome, shorten } from '../../platform/text.ts';
 import type { TaskRecord } from '../../store/records.ts';
 import { atRest } from '../agents/agent-service.ts';
+import { refuseIfNotPulled } from '../github/remote-merges.ts';
 import { PROJECT_FILE } from '../projects/project-file.ts';
 import { projectCommand } from '../projects/projects.ts';
 import { Service } from '../service.ts';
@@ -48,7 +49,9 @@ export class MergeRequests extends Service {
           `Review it, then run \`signalbox task merge ${id}\`.`,
         );
       }
-      await this.#refuseConflictMarkers(task, snapshot.commit);
+      if (unattended && task.pullRequest?.state === 'open')
+        throw refusal('NEEDS_A_PERSON', 'It has an open pull request, so it does not land here unattended.');
+      await this.refuseConflictMarkers(task, snapshot.commit);
       const defaults = await this.defaults(id);
       refuseUnlessFinished(conversations.task(id));
       mergeQueue.join(id, {
@@ -66,6 +69,7 @@ export class MergeRequests extends Service {
     const { workspaces, projects, mergeQueue } = this.services;
     return workspaces.exclusively(id, async (task) => {
       if (task.merge?.kind === 'revert') return;
+      refuseIfNotPulled(task);
       const { landed, baseCommit, title, status } = atRest(task, 'reverted');
       // A commit from outside may hold other work too, so then it is the task's own change that is reversed.
       const [from, to] = landed?.onto ? [landed.commit, landed.onto] : [landed?.snapshot, baseCommit];
@@ -84,7 +88,7 @@ export class MergeRequests extends Service {
     return body ? `${title}\n\n${shorten(body, BODY_LENGTH)}` : title;
   }
 
-  async #refuseConflictMarkers({ id, projectId, resolving = [] }: TaskRecord, commit: string): Promise<void> {
+  async refuseConflictMarkers({ id, projectId, resolving = [] }: TaskRecord, commit: string): Promise<void> {
     const files = await filesWithConflictMarkers(this.services.projects.git(projectId), commit, resolving);
     if (files.length === 0) return;
     throw new Failure({

@@ -62,6 +62,7 @@ export class Standing extends Service {
       const bases = new Set([...Object.keys(seen), ...tasks.map(({ baseBranch }) => baseBranch)]);
       if (bases.size === 0) return;
       await this.#watch(projectId, bases);
+      await this.services.remoteMerges.noticePulls(projectId);
       const tips = await branchTips(git);
       for (const base of bases) await this.#noteTip(projectId, base, tips.get(base));
       for (const { id, baseBranch, examinedTip } of tasks) {

@@ -4,6 +4,7 @@ import { branchTip, isAncestor } from '../../git/repository.ts';
 import { snapshotOf } from '../../git/snapshots.ts';
 import type { TaskRecord } from '../../store/records.ts';
 import { newTurn } from '../agents/messages.ts';
+import { refuseIfNotPulled } from '../github/remote-merges.ts';
 import { Service } from '../service.ts';
 import { missingBranch } from '../workspaces/starting-point.ts';
 import { conflictFailure } from './conflict.ts';
@@ -60,6 +61,7 @@ export class Syncing extends Service {
     const { conversations, workspaces } = this.services;
     return workspaces.exclusively(id, async ({ status, landed, borrowedBranch }) => {
       if (status !== 'done' || !landed) return;
+      refuseIfNotPulled(conversations.task(id));
       await this.#takeInBase(id, { withConflicts: true, afresh: !borrowedBranch }, landed.snapshot);
       this.store.transaction(() => {
         conversations.withdraw(id, 'clean_up_held');
@@ -112,7 +114,7 @@ export class Syncing extends Service {
   }
 }
 
-function conflictPrompt(baseBranch: string, files: string[]): string {
+export function conflictPrompt(baseBranch: string, files: string[]): string {
   return [
     `${baseBranch} has moved on, and has been merged into your files. These conflict:`,
     files

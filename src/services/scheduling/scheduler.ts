@@ -38,7 +38,9 @@ export class Scheduler extends Service {
     const { conversations } = this.services;
     const dependsOn = conversation.kind === 'task' && !conversation.lastRunId ? conversation.dependsOn : [];
     const awaited = dependsOn.filter((id) => conversations.get(id).status !== 'done');
-    const holdReason = awaited.length > 0 ? `Waits for ${listSome(awaited)} to land.` : undefined;
+    const notPulled = dependsOn.filter((id) => conversations.task(id).notPulled);
+    const toPull = notPulled.length > 0 ? `Waits for you to pull ${listSome(notPulled)}, merged on GitHub.` : undefined;
+    const holdReason = awaited.length > 0 ? `Waits for ${listSome(awaited)} to land.` : toPull;
     if (!holdReason) this.proceed(conversation.id);
     else if (holdReason !== conversation.holdReason) conversations.update(conversation.id, { holdReason });
   }

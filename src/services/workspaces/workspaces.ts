@@ -13,7 +13,8 @@ import { projectCommand } from '../projects/projects.ts';
 import { Service } from '../service.ts';
 import { startingPoint, startWarnings } from './starting-point.ts';
 
-type WorkspaceCall = 'workspace.snapshot' | 'workspace.restore' | 'workspace.move' | 'workspace.remove';
+type WorkspaceCall =
+  'workspace.snapshot' | 'workspace.restore' | 'workspace.commit' | 'workspace.move' | 'workspace.remove';
 
 /** The server's side of a task's worktree: what it should hold, and the snapshots of what it held. */
 export class Workspaces extends Service {

@@ -1,11 +1,12 @@
 import type { ComponentType } from 'react';
+import { DropZone, ImportMenu } from '../import/board-parts.tsx';
 import { AwayBanner } from '../insights/away-banner.tsx';
 import { BreakDownButton } from '../workflows/open.tsx';
 
 type BoardExtra = ComponentType<{ projectId: string }>;
 
 /** Controls in the board's header, before New task. They are left out where the board is narrow. */
-export const BOARD_CONTROLS: BoardExtra[] = [BreakDownButton];
+export const BOARD_CONTROLS: BoardExtra[] = [ImportMenu, BreakDownButton];
 
 /** Notices above the columns. Each renders nothing when it has nothing to say. */
-export const BOARD_BANNERS: BoardExtra[] = [AwayBanner];
+export const BOARD_BANNERS: BoardExtra[] = [DropZone, AwayBanner];

@@ -4,7 +4,7 @@ import { queryClient, type ReadKey } from './api.ts';
 
 /** The routes to read again when a subject changes. A route with an `:id` is read only for the id that changed. */
 const ROUTES_BY_SUBJECT: Record<string, ReadKey[]> = {
-  task: ['GET /tasks', 'GET /tasks/:id', 'GET /tasks/:id/snapshots'],
+  task: ['GET /tasks', 'GET /tasks/:id', 'GET /tasks/:id/feedback', 'GET /tasks/:id/snapshots'],
   comment: ['GET /tasks/:id/comments'],
   webhook: ['GET /webhook'],
   chat: ['GET /chats', 'GET /chats/:id'],

@@ -17,6 +17,7 @@ const TIMES = [
     label: 'Keep a session live for',
     hint: 'Seconds after its turn, for a quick follow-up.',
   },
+  { key: 'pullRequestPollSeconds', label: 'Look at open pull requests every', hint: 'Seconds.' },
 ] as const;
 
 const change = (body: SettingsChange) => api.call('PATCH /settings', { body });

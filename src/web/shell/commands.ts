@@ -1,6 +1,7 @@
 import { useNavigate } from '@tanstack/react-router';
 import { FolderPlus, Keyboard, ListTree, type LucideIcon, Plus, Search, SunMoon, WandSparkles } from 'lucide-react';
 import { lazy } from 'react';
+import { importCommands } from '../import/open.ts';
 import { toggleTheme } from '../lib/theme.ts';
 import { openNewTask } from '../new-task/open.ts';
 import { useCurrentProject } from '../projects/current-project.ts';
@@ -28,6 +29,7 @@ export interface Command {
 const projectCommands = (projectId: string): Command[] => [
   { label: 'New task', icon: Plus, keys: 'c', run: () => openNewTask(projectId) },
   { label: 'Break down a goal', icon: ListTree, run: () => openBreakDown(projectId) },
+  ...importCommands(projectId),
 ];
 
 const GLOBAL_COMMANDS: Command[] = [

@@ -13,6 +13,7 @@ import {
 import { lazy } from 'react';
 import type { Task } from '../../contracts/tasks.ts';
 import { api } from '../data/api.ts';
+import { PUSH_ACTIONS } from '../github/task-parts.tsx';
 import { REVIEW_ACTIONS } from '../review/actions.ts';
 import { copyText } from '../ui/code.tsx';
 import { openDialog } from '../ui/dialog.tsx';
@@ -46,6 +47,7 @@ const inStatus =
 
 /** What can be done to a task: in its menu, on its page, by key, by dropping its card, and in bulk. */
 export const TASK_ACTIONS: TaskAction[] = [
+  ...PUSH_ACTIONS,
   {
     label: 'Accept',
     icon: ThumbsUp,

@@ -1,6 +1,7 @@
 import { Check, Lightbulb, Server, TriangleAlert, X } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Task } from '../../contracts/tasks.ts';
+import { PullRequestBadge } from '../github/task-parts.tsx';
 import { RaceBadge } from '../race/badge.tsx';
 import { ReviewBadges } from '../review/badges.tsx';
 import { Badge } from '../ui/badge.tsx';
@@ -56,6 +57,7 @@ const TASK_BADGES: ComponentType<Props>[] = [
   RaceBadge,
   CheckResult,
   ReviewBadges,
+  PullRequestBadge,
   Executor,
   Labels,
 ];

@@ -32,6 +32,13 @@ export const TASK_TABS: TaskTab[] = [
     component: lazy(() => import('../race/race-tab.tsx')),
     when: ({ race }) => Boolean(race),
   },
+  {
+    id: 'pull-request',
+    label: 'Pull request',
+    component: lazy(() => import('../github/pull-request-tab.tsx')),
+    when: (task) => task.pushed !== undefined,
+    count: (task) => task.pullRequest?.unsent,
+  },
   { id: 'details', label: 'Details', component: DetailsTab },
   {
     id: 'snapshots',

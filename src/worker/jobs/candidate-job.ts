@@ -1,16 +1,12 @@
 import { writeFileSync } from 'node:fs';
-import { Failure, refusal } from '../../contracts/failure.ts';
+import { refusal } from '../../contracts/failure.ts';
 import type { CandidateJob, JobResult } from '../../contracts/worker-jobs.ts';
 import type { Git } from '../../git/git.ts';
 import { commitAsUser, hasIdentity } from '../../git/merges.ts';
 import { gitPath, isAncestor, treeOf } from '../../git/repository.ts';
-import { ProcessTree } from '../../platform/process-tree.ts';
-import { runCommand } from '../../platform/run-command.ts';
-import { OutputExcerpt, shorten } from '../../platform/text.ts';
+import { commitWithHooks } from '../workspaces/commit.ts';
 import { prepareWorktree } from '../workspaces/prepare.ts';
 import type { JobContext } from './job-context.ts';
-
-const COMMIT_LIMIT_MS = 60 * 60_000;
 
 /** Leaves the worktree holding exactly the commit that would land, ready for its check. */
 export async function candidateJob(job: CandidateJob, context: JobContext): Promise<JobResult> {
@@ -26,7 +22,13 @@ export async function candidateJob(job: CandidateJob, context: JobContext): Prom
       'Set user.name and user.email with `git config`, then merge again.',
     );
   }
-  const commit = (args: string[], input?: string) => commitWithHooks(git, args, input, job, context);
+  const commit = (args: string[], input?: string) =>
+    commitWithHooks(git, args, {
+      input,
+      hooksPath: job.hooksPath,
+      signal: context.signal,
+      processes: context.folder.processes,
+    });
 
   await git.run(['reset', '--hard', '--quiet', onto]);
   if (job.strategy === 'rebase') await replayCommits(git, job, commit);
@@ -65,36 +67,4 @@ async function markAsMerge(git: Git, { snapshot, message, onto }: CandidateJob):
 
 async function hasStagedChanges(git: Git): Promise<boolean> {
   return (await git.run(['write-tree'])) !== (await treeOf(git, 'HEAD'));
-}
-
-/** The user's own `git commit`: their hooks, identity and signing. */
-async function commitWithHooks(
-  { cwd, env }: Git,
-  args: string[],
-  input: string | undefined,
-  { hooksPath }: CandidateJob,
-  { signal, folder }: JobContext,
-): Promise<void> {
-  const settings = ['gc.auto=0', 'maintenance.auto=false', ...(hooksPath ? [`core.hooksPath=${hooksPath}`] : [])];
-  const excerpt = new OutputExcerpt();
-  const { exitCode } = await runCommand(
-    'git',
-    [...settings.flatMap((setting) => ['-c', setting]), 'commit', '--quiet', ...args],
-    {
-      cwd,
-      env,
-      input,
-      signal,
-      timeoutMs: COMMIT_LIMIT_MS,
-      tree: new ProcessTree(folder.processes),
-      onOutput: (text) => excerpt.add(text),
-    },
-  );
-  if (exitCode === 0) return;
-  throw new Failure({
-    code: 'COMMIT_REFUSED',
-    message: `A hook or git refused the commit: ${shorten(excerpt.toString(), 300)}`,
-    suggestion: 'Fix what it reports, or ask the agent to with `signalbox task resolve`. Then merge again.',
-    output: excerpt.toString(),
-  });
 }

@@ -6,6 +6,7 @@ import { diffCommand } from './diff.ts';
 import { logCommands } from './log.ts';
 import { mergeCommands } from './merge.ts';
 import { planCommand } from './plan.ts';
+import { pullRequestCommands } from './pull-request.ts';
 import { raceCommands } from './race.ts';
 import { readCommands } from './read.ts';
 import { replyCommands } from './reply.ts';
@@ -18,6 +19,7 @@ const groups: Record<string, ((task: Command) => void)[]> = {
   'Look:': [readCommands, logCommands, diffCommand],
   'Review:': [reviewCommands],
   'Land:': [mergeCommands],
+  'GitHub:': [pullRequestCommands],
   'Workspace:': [terminalCommands, workspaceCommands],
 };
 

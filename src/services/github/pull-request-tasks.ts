@@ -1,0 +1,102 @@
+import type { BodyOf } from '../../contracts/api/index.ts';
+import { refusal } from '../../contracts/failure.ts';
+import { branchRef, branchTips, isAncestor, treeOf } from '../../git/repository.ts';
+import { KeyedMutex } from '../../platform/async.ts';
+import { checkPrompt } from '../agents/messages.ts';
+import { Service } from '../service.ts';
+import { feedbackMessage, tagged } from './feedback.ts';
+import { repositoryOf, requireGh } from './gh.ts';
+import { fetchRef, remoteFor } from './remotes.ts';
+import type { GhPullRequest } from './replies.ts';
+
+/** Makes a task of a pull request, on a local branch of its own. The user's checkout is not touched. */
+export class PullRequestTasks extends Service {
+  readonly #mutex = new KeyedMutex();
+
+  add(projectId: string, request: BodyOf<'POST /projects/:id/github/tasks'>): Promise<string> {
+    return this.#mutex.run(projectId, () => this.#add(projectId, request));
+  }
+
+  async #add(
+    projectId: string,
+    { pullRequest: typed, prompt, env, ...options }: BodyOf<'POST /projects/:id/github/tasks'>,
+  ) {
+    const { environments, projects, pullRequests, conversations, tasks, resolver } = this.services;
+    environments.remember(projectId, env);
+    if (prompt !== undefined) checkPrompt(prompt);
+    resolver.choose({}, options);
+    const gh = await requireGh(this.services, projectId);
+    const seen = await pullRequests.read(gh, typed.replace(/^#|(?<=\/pull\/\d+)[/?#].*/, ''));
+    const {
+      number,
+      url,
+      title,
+      state,
+      baseRefName: baseBranch,
+      headRefName,
+      headRepository,
+      headRepositoryOwner,
+    } = seen.reply;
+    if (state !== 'OPEN') throw refusal('PULL_REQUEST_NOT_OPEN', `Pull request #${number} is ${state.toLowerCase()}.`);
+    const taken = this.store.conversations.tasks({ projectId }).find(({ pullRequest }) => pullRequest?.url === url);
+    if (taken)
+      throw refusal(
+        'PULL_REQUEST_HAS_TASK',
+        `Pull request #${number} has a task already: ${taken.id}.`,
+        `Ask it for more with \`signalbox task send ${taken.id} MESSAGE\`.`,
+      );
+
+    const git = projects.git(projectId);
+    const repository = repositoryOf(url);
+    const remote = await remoteFor(git, repository);
+    // The base repository has this ref for a pull request from a fork too.
+    const commit = await fetchRef(git, remote, `refs/pull/${number}/head`);
+    const baseTip = await fetchRef(git, remote, branchRef(baseBranch));
+    if (!commit || !baseTip)
+      throw refusal('FETCH_FAILED', `${remote} does not have the commits of pull request #${number}.`);
+    const tips = await branchTips(git);
+    const forkPoint = await git.run(['merge-base', baseTip, commit]);
+    const localBase = tips.get(baseBranch);
+    if (localBase && !(await git.ask(['merge-base', localBase, commit])))
+      throw refusal('OTHER_REPOSITORY', `${url} shares no commit with this project.`);
+    const isBehind = localBase !== undefined && !(await isAncestor(git, forkPoint, localBase));
+    const stem = `${tips.has('signalbox') ? 'signalbox-' : 'signalbox/'}pr-${number}`;
+    let branch = stem;
+    for (let copy = 2; tips.has(branch); copy++) branch = `${stem}-${copy}`;
+    const fork = { ...repository, owner: headRepositoryOwner?.login ?? '', name: headRepository?.name ?? '' };
+    const pushed = {
+      remote: seen.reply.isCrossRepository ? await remoteFor(git, fork) : remote,
+      ...{ branch: headRefName, commit, tree: await treeOf(git, commit), theirs: commit },
+    };
+    const feedback = !prompt && seen.remarks.length > 0 ? await feedbackMessage(gh, url, seen.remarks) : undefined;
+    const request = prompt ?? feedback?.text ?? 'Review its changes, and fix what is wrong or unfinished. Do not push.';
+
+    if (!localBase) await git.run(['branch', '--no-track', '--', baseBranch, baseTip]);
+    await git.run(['branch', '--no-track', '--', branch, commit]);
+    return this.store.transaction(() => {
+      const id = tasks.insert({
+        ...options,
+        projectId,
+        title,
+        baseBranch,
+        branch,
+        prompt: `${request}\n\n${background(seen.reply)}`,
+      });
+      conversations.update(id, { pushed });
+      pullRequests.record(id, seen, feedback?.ids);
+      if (seen.reply.isCrossRepository) {
+        const message = `Its files come from the fork of ${fork.owner}. The project's setup and check will run them.`;
+        conversations.warn(id, { kind: 'from_a_fork', message });
+      }
+      if (isBehind) {
+        const message = `Your local ${baseBranch} is behind the pull request, so the task's changes include commits of ${baseBranch}. Pull it before you start the task.`;
+        conversations.warn(id, { kind: 'base_behind', message });
+      }
+      return id;
+    });
+  }
+}
+
+function background({ url, title, body, baseRefName }: GhPullRequest): string {
+  return `Your files are those of the pull request ${url}, into ${baseRefName}. Its author describes it:\n\n${tagged('description', `${title}\n\n${body}`)}`;
+}

@@ -1,0 +1,217 @@
+import { existsSync } from 'node:fs';
+import { Failure, refusal } from '../../contracts/failure.ts';
+import type { Git } from '../../git/git.ts';
+import { applyChange, commitAsUser, latestBaseCommit } from '../../git/merges.ts';
+import { branchRef, branchTip, countCommits, gitPath, isAncestor, treeOf } from '../../git/repository.ts';
+import { snapshotOf } from '../../git/snapshots.ts';
+import { KeyedMutex } from '../../platform/async.ts';
+import { counted, listSome, shorten } from '../../platform/text.ts';
+import type { TaskRecord } from '../../store/records.ts';
+import { newTurn } from '../agents/messages.ts';
+import { refuseUnlessFinished } from '../merging/merge-requests.ts';
+import { conflictPrompt } from '../merging/syncing.ts';
+import { Service } from '../service.ts';
+import { findGh, type Gh } from './gh.ts';
+import { compareUrl, fetchRef, listRemotes, parseRepository, pushCommit, pushRemote } from './remotes.ts';
+
+/** GitHub refuses longer ones. */
+const TITLE_LENGTH = 256;
+const BODY_LENGTH = 60_000;
+
+interface PushOptions {
+  title?: string;
+  body?: string;
+  message?: string;
+  draft?: boolean;
+  pullRequest?: boolean;
+}
+
+/** Moves commits between a task and its branch on the remote. No commit there is ever dropped. */
+export class Pushing extends Service {
+  readonly #mutex = new KeyedMutex();
+
+  push(id: string, options: PushOptions): Promise<void> {
+    const { conversations, pullRequests } = this.services;
+    return this.#mutex.run(id, async () => {
+      const { projectId, pullRequest } = conversations.task(id);
+      const gh = await findGh(this.services, projectId);
+      // It may have been merged or closed since the last look. If GitHub can't be asked, git may still work.
+      if (gh && pullRequest && pullRequest.state !== 'merged') await pullRequests.refresh(id).catch(() => {});
+      await this.#inWorktree(id, options.message ?? options.title, (task, git) => this.#push(task, git));
+      if (!gh || options.pullRequest === false) return;
+      if (conversations.task(id).pullRequest) await pullRequests.refresh(id).catch(() => {});
+      else await this.#open(gh, conversations.task(id), options);
+    });
+  }
+
+  pull(id: string, resolve = false): Promise<void> {
+    const { conversations, agents, restoring, workspaces } = this.services;
+    return this.#inWorktree(id, undefined, async (task, git) => {
+      const { pushed, baseBranch, baseCommit = '', snapshot } = task;
+      const head = snapshot?.parents[0];
+      const { remote, branch } = pushed ?? {
+        remote: (await pushRemote(git, baseBranch)).name,
+        branch: task.branch ?? '',
+      };
+      const theirs = await fetchRef(git, remote, branchRef(branch));
+      if (!theirs)
+        throw refusal(
+          'NOT_PUSHED',
+          `The remote has no branch ${branch}.`,
+          `Push it with \`signalbox task push ${id}\`.`,
+        );
+      if (!snapshot || !head || theirs === pushed?.commit || (await isAncestor(git, theirs, head))) return;
+      // What the task pushed and has since taken back must not return with the others' commits.
+      const from =
+        pushed && (await isAncestor(git, pushed.commit, theirs))
+          ? pushed.commit
+          : await git.run(['merge-base', head, theirs]);
+      const { tree, conflicts } = await applyChange(git, { from, to: snapshot.commit, onto: theirs });
+      if (conflicts.length > 0 && !resolve) {
+        throw new Failure({
+          code: 'PULL_CONFLICT',
+          message: `What others pushed conflicts with this task in ${listSome(conflicts)}. No file was changed.`,
+          suggestion: `Hand the conflicts to the agent with \`signalbox task pull ${id} --resolve\`.`,
+          files: conflicts,
+        });
+      }
+      workspaces.record(id, 'sync');
+      const isForward = await isAncestor(git, head, theirs);
+      const merge = () => commitAsUser(git, tree, [head, theirs], `Merge branch '${branch}'`);
+      const parents = isForward ? [theirs] : conflicts.length > 0 ? [head, theirs] : [await merge()];
+      const tip = (await branchTip(git, baseBranch)) ?? baseCommit;
+      const base = await latestBaseCommit(git, { tip, commit: theirs, known: baseCommit });
+      const change = await restoring.replaceFiles({ ...task, baseCommit: base }, await snapshotOf(git, tree, parents));
+      const now = { ...pushed, remote, branch, commit: theirs, tree: await treeOf(git, theirs), theirs };
+      this.store.transaction(() => {
+        conversations.update(id, {
+          ...change,
+          pushed: now,
+          resolving: [...(task.resolving ?? []), ...conflicts].slice(-1000),
+        });
+        conversations.note(id, 'pull', `The task now has what was pushed to ${branch}, up to ${theirs.slice(0, 8)}.`);
+        if (conflicts.length === 0) return;
+        const text = conflictPrompt(`The remote's ${branch}`, conflicts);
+        agents.enqueue(id, [newTurn(this.store, text, { from: 'signalbox', purpose: 'resolve' }), ...task.queue]);
+      });
+    });
+  }
+
+  /** The open pull request of a pushed task's branch, if it has one, and what it takes to open one. */
+  async findPullRequest(gh: Gh, id: string) {
+    const { projectId, pushed } = this.services.conversations.task(id);
+    const { remote = '', branch = '' } = pushed ?? {};
+    const [repository, remotes] = await Promise.all([
+      gh.repository(),
+      listRemotes(this.services.projects.git(projectId)),
+    ]);
+    const { owner } = remotes.find(({ name }) => name === remote)?.repository ?? parseRepository(remote) ?? repository;
+    const head = owner.toLowerCase() === repository.owner.toLowerCase() ? branch : `${owner}:${branch}`;
+    return { repository, head, url: await gh.findPullRequest(repository, owner, branch) };
+  }
+
+  /** Runs `work` once all of the task's files are committed. A refusal by a hook stays on the card. */
+  async #inWorktree(id: string, message: string | undefined, work: (task: TaskRecord, git: Git) => Promise<void>) {
+    const { conversations, workspaces, workers, projects, merging } = this.services;
+    refuseUnlessFinished(conversations.task(id));
+    await workspaces.ensure(id);
+    await workspaces.exclusively(id, async (found) => {
+      refuseUnlessFinished(found);
+      const git = projects.git(found.projectId);
+      await workers.closeSession(found);
+      const task = await workspaces.save(id);
+      if (!task.snapshot || !(task.diff?.files || task.pushed))
+        throw refusal('NOTHING_TO_PUSH', `${id} has changed no files.`, 'Send it a message, or delete it.');
+      await merging.refuseConflictMarkers(task, task.snapshot.commit);
+      // A new worktree lacks hooks that a tool wrote into the user's own.
+      const hooks = await gitPath(git, 'hooks', { hooks: true });
+      try {
+        await workspaces.call(task, 'workspace.commit', {
+          message: message ?? (task.pushed ? `Update: ${task.title}` : (await merging.defaults(id)).message),
+          hooksPath: existsSync(hooks) ? hooks : undefined,
+        });
+      } catch (error) {
+        if (error instanceof Failure && error.info.code === 'COMMIT_REFUSED') {
+          conversations.emit(id, { type: 'error', error: error.info });
+          conversations.update(id, { error: error.info });
+        }
+        throw error;
+      }
+      if (task.error?.code === 'COMMIT_REFUSED') conversations.update(id, { error: undefined });
+      await work(await workspaces.save(id), git);
+    });
+  }
+
+  async #push(task: TaskRecord, git: Git): Promise<void> {
+    const { conversations, restoring } = this.services;
+    const { id, baseBranch, snapshot, pullRequest } = task;
+    const own = await pushRemote(git, baseBranch);
+    // After a merge, someone else's branch is no place for more work.
+    const isOver = pullRequest !== undefined && pullRequest.state !== 'open';
+    const last = isOver && task.pushed?.branch !== task.branch ? undefined : task.pushed;
+    const { remote = own.name, branch = task.branch ?? '' } = last ?? {};
+    let commit = snapshot?.parents[0] ?? '';
+    const tree = await treeOf(git, commit);
+    const there = await fetchRef(git, remote, branchRef(branch));
+    if (there && !(await isAncestor(git, there, commit))) {
+      const keepsTheirs = isOver || !last?.theirs || (await isAncestor(git, last.theirs, commit));
+      if (there !== last?.commit) {
+        throw refusal(
+          'REMOTE_AHEAD',
+          `${branch} has commits on the remote that this task lacks, so nothing was pushed.`,
+          `Bring them in with \`signalbox task pull ${id}\`, then push again.`,
+        );
+      }
+      if (!keepsTheirs) {
+        throw refusal(
+          'REWOUND_PAST_PULL',
+          `${id} was rewound to before commits that others pushed to ${branch}.`,
+          `Undo that with \`signalbox task rewind ${id} --undo\`.`,
+        );
+      }
+      // The task was rewound or rebased. Its files go on top of what it pushed before, which needs no force.
+      commit = await commitAsUser(git, tree, [commit, there], `Replace earlier work on ${branch}`);
+      conversations.update(
+        id,
+        await restoring.replaceFiles(task, await snapshotOf(git, snapshot?.tree ?? tree, [commit])),
+      );
+    }
+    await pushCommit(git, remote, commit, branch);
+    const link = remote === own.name ? await compareUrl(git, own, baseBranch, branch) : undefined;
+    const extra = last
+      ? 0
+      : await countCommits(git, `refs/remotes/${remote}/${baseBranch}`, task.baseCommit ?? commit).catch(() => 0);
+    this.store.transaction(() => {
+      const pushed = { remote, branch, commit, tree, compareUrl: link, theirs: isOver ? undefined : last?.theirs };
+      conversations.update(id, { pushed, ...(isOver ? { pullRequest: undefined } : {}) });
+      conversations.withdraw(id, 'unpushed_changes');
+      if (there !== commit) conversations.note(id, 'pushed', `Pushed ${commit.slice(0, 8)} to ${branch}.`);
+      if (extra === 0) return;
+      const message = `The pushed branch also has ${counted(extra, 'commit')} of your ${baseBranch} that ${remote}/${baseBranch} lacks.`;
+      conversations.warn(id, { kind: 'unpushed_base', message });
+    });
+  }
+
+  async #open(gh: Gh, { id, baseBranch: base, title, pushed }: TaskRecord, options: PushOptions): Promise<void> {
+    const { pullRequests, imports } = this.services;
+    try {
+      const { repository, head, url } = await this.findPullRequest(gh, id);
+      const prompt = (this.store.texts.get(id) ?? '').replaceAll('\0', '');
+      const issue = imports.issueOf(id);
+      const described = issue
+        ? `Closes ${issue}`
+        : (prompt.startsWith(title) ? prompt.slice(title.length) : prompt).trim();
+      const body = options.body ?? shorten(described, BODY_LENGTH);
+      const fields = { base, head, body, title: shorten(options.title ?? title, TITLE_LENGTH), draft: options.draft };
+      pullRequests.record(id, await pullRequests.read(gh, url ?? (await gh.createPullRequest(repository, fields))));
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      const byHand = pushed?.compareUrl && `You can also open it at ${pushed.compareUrl}`;
+      throw new Failure({
+        ...error.info,
+        message: `${pushed?.branch} was pushed, but it has no pull request yet. ${error.message}`,
+        suggestion: [error.info.suggestion, byHand].filter(Boolean).join(' ') || undefined,
+      });
+    }
+  }
+}

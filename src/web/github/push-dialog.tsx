@@ -1,0 +1,90 @@
+import { useNavigate } from '@tanstack/react-router';
+import { useState } from 'react';
+import { toErrorInfo } from '../../contracts/failure.ts';
+import type { Task } from '../../contracts/tasks.ts';
+import { api } from '../data/api.ts';
+import { useCommand } from '../data/attempt.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog, type DialogControl } from '../ui/dialog.tsx';
+import { Choice, Field, Input, Textarea } from '../ui/fields.tsx';
+import { InlineError } from '../ui/states.tsx';
+
+export default function PushDialog({ task, onClose }: DialogControl & { task: Task }) {
+  const navigate = useNavigate();
+  const [form, setForm] = useState({ title: task.title, body: '', message: '', draft: false });
+  const params = { id: task.id };
+  const open = task.pullRequest?.state === 'open' ? task.pullRequest : undefined;
+  const show = (tab?: string) => {
+    onClose();
+    return navigate({
+      to: '/projects/$projectId/tasks/$taskId',
+      params: { projectId: task.projectId, taskId: task.id },
+      search: { tab },
+    });
+  };
+  const push = useCommand(
+    async () => {
+      const { title, body, message, draft } = form;
+      const fields = open ? { message: message.trim() || undefined } : { title, body: body.trim() || undefined, draft };
+      await api.call('POST /tasks/:id/push', { params, body: fields });
+      await show('pull-request');
+    },
+    { inline: true },
+  );
+  const pull = useCommand(
+    async (resolve: boolean) => {
+      push.reset();
+      const { status } = await api.call('POST /tasks/:id/pull', { params, body: { resolve } });
+      if (status === 'queued' || status === 'running') await show();
+    },
+    { inline: true },
+  );
+  const error = push.error ?? pull.error;
+  const code = error && toErrorInfo(error).code;
+  return (
+    <Dialog
+      title={open ? `Push to #${open.number}` : 'Open a pull request'}
+      description={`Uncommitted work is committed in your name, with your hooks, and pushed${open ? '' : ` for a pull request into ${task.baseBranch}`}.`}
+      sticky
+      onClose={onClose}
+      onSubmit={() => push.isPending || push.mutate()}
+      footer={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={push.isPending || pull.isPending}>
+            {open ? 'Push' : 'Push and open'}
+          </Button>
+        </>
+      }
+    >
+      {open ? (
+        <Field label="Commit message">
+          <Input
+            placeholder={`Update: ${task.title}`}
+            value={form.message}
+            onChange={(event) => setForm({ ...form, message: event.target.value })}
+          />
+        </Field>
+      ) : (
+        <>
+          <Field label="Title">
+            <Input required value={form.title} onChange={(event) => setForm({ ...form, title: event.target.value })} />
+          </Field>
+          <Field label="Description" hint="Without one, it is the task's prompt, or the issue that it closes.">
+            <Textarea value={form.body} onChange={(event) => setForm({ ...form, body: event.target.value })} />
+          </Field>
+          <Choice checked={form.draft} onChange={(event) => setForm({ ...form, draft: event.target.checked })}>
+            Open it as a draft
+          </Choice>
+        </>
+      )}
+      <InlineError error={error} />
+      {(code === 'REMOTE_AHEAD' || code === 'PULL_CONFLICT') && (
+        <Button className="self-start" onClick={() => pull.mutate(code === 'PULL_CONFLICT')}>
+          {code === 'PULL_CONFLICT' ? 'Hand the conflicts to the agent' : 'Bring in their commits'}
+        </Button>
+      )}
+      {pull.isSuccess && !error && <p role="status">The task has their commits now, and can be pushed.</p>}
+    </Dialog>
+  );
+}
