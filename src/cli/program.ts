@@ -22,6 +22,7 @@ export async function runProgram(args: string[], json: boolean): Promise<void> {
       'after',
       examples(
         'signalbox',
+        'signalbox demo',
         'signalbox run "fix the failing test" --model sonnet',
         'signalbox task diff ID',
         'signalbox task merge ID',

@@ -3,6 +3,7 @@ import { breakdownCommand } from './breakdown.ts';
 import { chatCommand } from './chat/index.ts';
 import { cleanCommand } from './clean.ts';
 import { completionsCommand } from './completions.ts';
+import { demoCommand } from './demo.ts';
 import { diskCommand } from './disk.ts';
 import { doctorCommand } from './doctor.ts';
 import { githubCommand } from './github.ts';
@@ -24,7 +25,7 @@ import { workflowCommand } from './workflow.ts';
 
 /** Every command, under its heading in the help. Completions are made from the same tree. */
 export const commandGroups: Record<string, ((program: Command) => void)[]> = {
-  'Work:': [openCommand, runCommand, taskCommand, chatCommand, cleanCommand],
+  'Work:': [openCommand, runCommand, taskCommand, chatCommand, cleanCommand, demoCommand],
   'Plans:': [breakdownCommand, importCommands, githubCommand],
   'Look back:': [insightsCommand, diskCommand, webhookCommand],
   'Agents:': [doctorCommand, modelsCommand, providerCommand, profileCommand, mcpCommands],

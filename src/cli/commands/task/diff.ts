@@ -36,7 +36,7 @@ async function diff(context: Context, { run, stat }: { run?: string; stat?: bool
   }
 }
 
-function colourLine(line: string): string {
+export function colourLine(line: string): string {
   const { bold, cyan, green, red } = stdout.colors;
   if (/^(diff --git|\+\+\+|---) /.test(line)) return bold(line);
   const styles: Record<string, typeof bold> = { '@': cyan, '+': green, '-': red };

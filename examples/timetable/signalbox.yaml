@@ -1,0 +1,2 @@
+check: node check.mjs
+dev: node server.mjs
