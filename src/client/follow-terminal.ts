@@ -52,7 +52,7 @@ export function followTerminal(client: Client, { id, kind, connect, onOutput, on
       socket?.addEventListener('message', ({ data }) => {
         const message = JSON.parse(String(data)) as FromTerminal;
         if (closed) return;
-        if (message.type === 'ended') return resolve(message);
+        if (message.type === 'ended') return resolve({ exitCode: message.exitCode });
         onOutput(message.data, message.replay);
         if (attached) return;
         attached = true;

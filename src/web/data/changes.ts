@@ -7,6 +7,7 @@ const ROUTES_BY_SUBJECT: Record<string, ReadKey[]> = {
   task: ['GET /tasks', 'GET /tasks/:id', 'GET /tasks/:id/feedback', 'GET /tasks/:id/snapshots'],
   comment: ['GET /tasks/:id/comments'],
   webhook: ['GET /webhook'],
+  terminal: ['GET /tasks/:id/preview'],
   chat: ['GET /chats', 'GET /chats/:id'],
   project: [
     'GET /projects',

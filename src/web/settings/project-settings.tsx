@@ -38,6 +38,7 @@ const FIELDS: ProjectField[] = [
     hint: 'Says whether a tree is good. Runs after each run, and before a task lands.',
     kind: 'command',
   },
+  { key: 'dev', label: 'Dev command', hint: "Starts a task's preview. It must listen on $PORT.", kind: 'command' },
   {
     key: 'repairAttempts',
     label: 'Repair attempts',

@@ -12,6 +12,8 @@ interface TaskTab {
   count?: (task: Task) => number | undefined;
 }
 
+const hasOpenWorktree = (task: Task) => task.worktree !== undefined && task.status !== 'done' && !task.deletedAt;
+
 export const TASK_TABS: TaskTab[] = [
   { id: 'conversation', label: 'Conversation', component: ConversationTab },
   {
@@ -45,5 +47,17 @@ export const TASK_TABS: TaskTab[] = [
     label: 'Snapshots',
     component: lazy(() => import('../review/snapshots-tab.tsx')),
     when: (task) => task.runs.length > 0,
+  },
+  {
+    id: 'terminal',
+    label: 'Terminal',
+    component: lazy(() => import('../terminal/terminal-tab.tsx')),
+    when: hasOpenWorktree,
+  },
+  {
+    id: 'preview',
+    label: 'Preview',
+    component: lazy(() => import('../terminal/preview-tab.tsx')),
+    when: hasOpenWorktree,
   },
 ];
