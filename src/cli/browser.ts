@@ -3,9 +3,9 @@ import type { Client } from '../client/client.ts';
 import { within } from '../platform/async.ts';
 
 /** A link that signs a browser in, once. */
-export async function signInLink(client: Client, path: string): Promise<string> {
+export async function signInLink(client: Client, path: string, origin = client.connection.url): Promise<string> {
   const { code } = await client.call('POST /auth/codes');
-  return `${client.connection.url}${path}#code=${encodeURIComponent(code)}`;
+  return `${origin}${path}#code=${encodeURIComponent(code)}`;
 }
 
 /** Failing is no error: the link is always printed too. */

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { distance } from 'fastest-levenshtein';
-import { Failure } from '../../contracts/failure.ts';
+import { Failure, refusal } from '../../contracts/failure.ts';
 import { openBrowser, signInLink } from '../browser.ts';
-import { handle } from '../context.ts';
+import { type Context, handle } from '../context.ts';
 import { usageError } from '../help.ts';
 import { stdout } from '../terminal/output.ts';
 import { oneLine } from '../terminal/text.ts';
@@ -13,11 +13,12 @@ export function openCommand(program: Command): void {
     .command('open [path]', { isDefault: true })
     .description("open a repository's board (the default command)")
     .option('--no-open', 'only print the link')
+    .option('--origin <url>', "only print the link, for a tunnel's address", origin)
     // `signalbox rnu "fix it" --model sonnet` must be reported as a mistyped command, before its options are.
     .allowUnknownOption()
     .allowExcessArguments();
   command.action(
-    handle(async (context, options: { open: boolean; project?: string }, path?: string) => {
+    handle(async (context, options: { open: boolean; origin?: URL; project?: string }, path?: string) => {
       refuseMistakes(program, command.args);
       const project = await context.project(path).catch((error: unknown) => {
         // Outside a repository, the board still opens, and offers to add one.
@@ -25,7 +26,12 @@ export function openCommand(program: Command): void {
         if (path || options.project || !outside) throw error;
         context.note(oneLine(error.message));
       });
-      const url = await signInLink(await context.client(), project ? `/projects/${project.id}` : '/');
+      if (options.origin) await refuseUnknownHost(context, options.origin);
+      const url = await signInLink(
+        await context.client(),
+        project ? `/projects/${project.id}` : '/',
+        options.origin?.origin,
+      );
       const { bold, cyan, dim } = stdout.colors;
       context.print({ url, project }, () =>
         [
@@ -33,8 +39,26 @@ export function openCommand(program: Command): void {
           dim('The link signs one browser in. The server runs until `signalbox shutdown`.'),
         ].join('\n'),
       );
-      if (options.open) await openBrowser(url);
+      if (options.open && !options.origin) await openBrowser(url);
     }),
+  );
+}
+
+function origin(text: string): URL {
+  const address = text.includes('://') ? text : `https://${text}`;
+  if (!/^https?:/i.test(address) || !URL.canParse(address))
+    throw new InvalidArgumentError('Use an address such as https://laptop.example.com.');
+  return new URL(address);
+}
+
+async function refuseUnknownHost(context: Context, { hostname }: URL): Promise<void> {
+  const { allowedHosts } = await context.call('GET /settings');
+  // The server judges addresses itself, by where it listens.
+  if (allowedHosts.includes(hostname) || /^(localhost|[\d.]+|\[.*)$/.test(hostname)) return;
+  throw refusal(
+    'FORBIDDEN_HOST',
+    `The server does not answer to ${hostname}.`,
+    `Run \`signalbox settings set allowedHosts ${[...allowedHosts, hostname].join(',')}\`.`,
   );
 }
 
