@@ -1,4 +1,5 @@
 import { defineConfig } from 'tsdown';
+import { licenses } from './scripts/licenses.mjs';
 
 const shared = {
   platform: 'node',
@@ -10,6 +11,6 @@ const shared = {
 
 // The worker has its own folder because it is copied, whole, to wherever it runs.
 export default defineConfig([
-  { ...shared, entry: { signalbox: 'src/cli/main.ts' }, outDir: 'dist/cli' },
-  { ...shared, entry: { worker: 'src/worker/main.ts' }, outDir: 'dist/worker' },
+  { ...shared, plugins: [licenses()], entry: { signalbox: 'src/cli/main.ts' }, outDir: 'dist/cli' },
+  { ...shared, plugins: [licenses()], entry: { worker: 'src/worker/main.ts' }, outDir: 'dist/worker' },
 ]);

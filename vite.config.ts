@@ -1,10 +1,14 @@
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
+import { licenses } from './scripts/licenses.mjs';
+
+// These get in through the style sheet, or the event stream's worker.
+const UNSEEN = ['tailwindcss', '@fontsource-variable/inter', 'eventsource-parser'];
 
 export default defineConfig({
   root: 'src/web',
-  plugins: [react(), tailwindcss()],
+  plugins: [react(), tailwindcss(), licenses(UNSEEN)],
   worker: { format: 'es' },
   build: {
     outDir: '../../dist/web',

@@ -4,7 +4,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     // These need other programs, and have their own commands.
-    exclude: process.env.ALL_SUITES ? [] : ['test/agents/**', 'test/executors/**'],
+    exclude: process.env.ALL_SUITES ? [] : ['test/agents/**', 'test/executors/**', 'test/install/**'],
     // Limits for a hang, not measures of speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSy
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 
-const shared = ['package.json', 'package-lock.json'];
+const shared = ['package.json', 'package-lock.json', 'scripts/licenses.mjs'];
 const nodeFolders = readdirSync('src').flatMap((name) => (name === 'web' ? [] : [`src/${name}`]));
 const parts = {
   node: { command: ['tsdown'], output: 'dist/cli', inputs: [...shared, 'tsdown.config.ts', ...nodeFolders] },

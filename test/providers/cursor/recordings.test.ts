@@ -8,7 +8,8 @@ import { isAnotherModel, parseModels } from '../../../src/providers/cursor/model
 import { ofType, setUp, textOf, turn } from './fixture.ts';
 
 const folder = process.env.CURSOR_CAPTURES;
-if (!folder && process.env.CI) throw new Error('CI must set CURSOR_CAPTURES to a folder of recordings.');
+if (folder === undefined && process.env.CI)
+  throw new Error('CI must set CURSOR_CAPTURES to a folder of recordings, or to nothing if it has none.');
 if (!folder) console.warn('CURSOR_CAPTURES is not set: the replay of Cursor recordings is skipped.');
 
 const recordings = (pattern) => {
