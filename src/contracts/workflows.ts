@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from './limits.ts';
-import { kindOf } from './step-summary.ts';
 import { Argument, Name } from './values.ts';
+import { kindOf } from './workflow-steps.ts';
 
 export const StepKind = z.enum(['plan', 'build', 'review']);
 export type StepKind = z.infer<typeof StepKind>;

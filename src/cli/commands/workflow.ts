@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { stepSummary } from '../../contracts/step-summary.ts';
+import { stepSummary } from '../../contracts/workflow-steps.ts';
 import { handle } from '../context.ts';
 import { examples } from '../help.ts';
 import { table } from '../terminal/output.ts';

@@ -1,6 +1,6 @@
 import { notFound, refusal, wrongUsage } from '../../contracts/failure.ts';
-import { kindOf } from '../../contracts/step-summary.ts';
 import type { TaskChange } from '../../contracts/tasks.ts';
+import { kindOf } from '../../contracts/workflow-steps.ts';
 import type { Workflow, WorkflowDefinition, WorkflowStep } from '../../contracts/workflows.ts';
 import type { TaskRecord, WorkflowState } from '../../store/records.ts';
 import type { ConversationChange } from '../agents/conversations.ts';

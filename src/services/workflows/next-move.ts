@@ -1,3 +1,4 @@
+import { authorAt } from '../../contracts/workflow-steps.ts';
 import type { GateReason } from '../../contracts/workflows.ts';
 import type { StoredStep, WorkflowState } from '../../store/records.ts';
 
@@ -30,9 +31,8 @@ export function stepOf({ steps, at }: WorkflowState, index = at): StoredStep {
   return step;
 }
 
-/** The step whose work is under review, or else the present one. Messages go to its agent, never to a reviewer. */
 export function authorOf({ steps, at }: WorkflowState): number {
-  return steps.findLastIndex(({ kind }, index) => index <= at && kind !== 'review');
+  return authorAt(steps, at);
 }
 
 /** A build step may go without the check only if a later one will have it. */

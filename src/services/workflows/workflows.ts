@@ -47,7 +47,7 @@ export class Workflows extends Service {
     const task = conversations.task(id);
     const state = stateOf(task);
     if (move.type === 'wait') {
-      conversations.note(id, 'workflow', gateSentence(state, move.reason));
+      if (move.reason !== 'step') conversations.note(id, 'workflow', gateSentence(state, move.reason));
       conversations.update(id, { ...waiting(state, move.reason), error: undefined });
     } else if (move.type === 'end') {
       conversations.update(id, { workflow: { ...state, stage: 'ended' } });

@@ -1,6 +1,7 @@
 import { ArrowUp, Clock, Eraser, Square, X, Zap } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { NewMessage } from '../../contracts/conversations.ts';
+import { authorAt } from '../../contracts/workflow-steps.ts';
 import { api } from '../data/api.ts';
 import { attempt, useCommand } from '../data/attempt.ts';
 import { useShortcuts } from '../lib/shortcuts.ts';
@@ -40,6 +41,14 @@ interface ComposerProps {
   autoFocus?: boolean;
   /** More controls, beside the model. */
   children?: ReactNode;
+}
+
+/** Who gets the next message. A workflow's step may have an agent of its own. */
+function nextAgent(conversation: Conversation | undefined): Agent {
+  const workflow = conversation && 'workflow' in conversation ? conversation.workflow : undefined;
+  const step = workflow?.steps[authorAt(workflow.steps, workflow.step)];
+  const { profile, model } = step?.profile || step?.model ? step : (conversation ?? {});
+  return { profile, model };
 }
 
 export function Composer({ projectId, conversation, controls, placeholder, autoFocus, children }: ComposerProps) {
@@ -102,7 +111,7 @@ export function Composer({ projectId, conversation, controls, placeholder, autoF
         <div className="-mx-1.5 flex flex-wrap items-center gap-0.5 pb-1.5">
           <AgentPicker
             look="plain"
-            value={agent ?? { profile: conversation?.profile, model: conversation?.model }}
+            value={agent ?? nextAgent(conversation)}
             providerHint={conversation?.provider}
             onChange={setAgent}
           />

@@ -54,6 +54,9 @@ export function useDisclosure(seq: number, openAtFirst = false) {
   return { open, onToggle };
 }
 
-export function isWorking({ status }: Conversation): boolean {
+export function isWorking(conversation: Conversation): boolean {
+  const { status } = conversation;
+  // At a workflow's gate no turn is under way, so a message goes at once.
+  if ('waitingFor' in conversation && conversation.waitingFor === 'approval') return false;
   return status === 'running' || status === 'waiting' || status === 'queued';
 }

@@ -1,5 +1,5 @@
 import { keepPreviousData, useQueries } from '@tanstack/react-query';
-import { Link } from '@tanstack/react-router';
+import { Link, useNavigate } from '@tanstack/react-router';
 import clsx from 'clsx';
 import { Check, Flag, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -34,9 +34,15 @@ function Attempt({ task, number, decided }: { task: Task; number: number; decide
   const { id, projectId, status, check, diff, usage, deletedAt } = task;
   const picked = task.race?.picked === id;
   const line = statusLine(task);
+  const navigate = useNavigate();
   const pick = useCommand(async () => {
     await api.call('POST /tasks/:id/pick', { params: { id } });
     toast(`Picked attempt ${number}`, { description: 'The others are saved, and can be picked instead.' });
+    await navigate({
+      to: '/projects/$projectId/tasks/$taskId',
+      params: { projectId, taskId: id },
+      search: { tab: 'race' },
+    });
   });
   return (
     <section
@@ -55,9 +61,7 @@ function Attempt({ task, number, decided }: { task: Task; number: number; decide
       </div>
       <dl className="flex flex-col gap-1">
         <Fact name="Status">
-          <span aria-hidden>
-            <StatusIcon status={status} />
-          </span>
+          <span aria-hidden>{!deletedAt && <StatusIcon status={status} />}</span>
           {deletedAt ? 'Set aside' : STATUSES[status].label}
         </Fact>
         <Fact name="Check">
@@ -184,7 +188,7 @@ export default function RaceTab({ task }: { task: Task }) {
   const decided = attempts.some(({ status }) => status === 'merging' || status === 'done');
   return (
     <div className="relative min-h-0 flex-1 overflow-auto">
-      <div className="flex flex-col gap-2 p-4" style={{ minWidth: `${attempts.length * 14}rem` }}>
+      <div className="flex flex-col gap-2 p-4" style={{ minWidth: `${attempts.length * 12}rem` }}>
         <div className={COLUMNS}>
           {attempts.map((attempt, index) => (
             <Attempt key={attempt.id} task={attempt} number={index + 1} decided={decided} />

@@ -2,6 +2,7 @@ import { Check, CirclePause, ListTree, Pencil, Undo2 } from 'lucide-react';
 import { useState } from 'react';
 import type { Reply } from '../../contracts/conversations.ts';
 import type { Task } from '../../contracts/tasks.ts';
+import { authorAt } from '../../contracts/workflow-steps.ts';
 import type { Verdict, WorkflowProgress } from '../../contracts/workflows.ts';
 import { api } from '../data/api.ts';
 import { useCommand } from '../data/attempt.ts';
@@ -106,7 +107,7 @@ export function Gate({ task, bare }: { task: Task; bare?: boolean }) {
   const approve = useCommand(() => reply(id, { decision: 'allow' }));
   if (!workflow || waitingFor !== 'approval') return null;
   const { steps, step, gate, plan, verdict } = workflow;
-  const work = steps.findLast(({ kind }, index) => index <= step && kind !== 'review')?.kind;
+  const work = steps[authorAt(steps, step)]?.kind;
   const actions = (
     <>
       {work === 'breakdown' ? (

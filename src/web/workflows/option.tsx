@@ -1,5 +1,5 @@
 import { ListChecks } from 'lucide-react';
-import { stepSummary } from '../../contracts/step-summary.ts';
+import { stepSummary } from '../../contracts/workflow-steps.ts';
 import { useApi } from '../data/api.ts';
 import type { OptionProps } from '../new-task/options.tsx';
 import { Picker } from '../ui/picker.tsx';

@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import { Check, ChevronRight, ListChecks } from 'lucide-react';
-import { stepSummary } from '../../contracts/step-summary.ts';
 import type { Task } from '../../contracts/tasks.ts';
+import { stepSummary } from '../../contracts/workflow-steps.ts';
 import { Badge } from '../ui/badge.tsx';
 
 export function StepBadge({ task: { workflow } }: { task: Task }) {

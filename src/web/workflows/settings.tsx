@@ -1,7 +1,7 @@
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { refusal } from '../../contracts/failure.ts';
 import type { Project, ProjectChange, ProjectSettings } from '../../contracts/projects.ts';
-import { stepSummary } from '../../contracts/step-summary.ts';
+import { stepSummary } from '../../contracts/workflow-steps.ts';
 import type { WorkflowDefinition } from '../../contracts/workflows.ts';
 import { api, useApi } from '../data/api.ts';
 import { attempt } from '../data/attempt.ts';
@@ -69,7 +69,7 @@ export function WorkflowSettings({ project, effective }: Props) {
   return (
     <Section
       title="Workflows"
-      description="Steps that a task goes through. An edit is stored here, and wins over one of the same name."
+      description="Steps that a task goes through. Your edits win over signalbox.yaml."
       actions={
         <Button icon={Plus} onClick={() => openDialog(WorkflowDialog, { onSave: add })}>
           New workflow

@@ -1,6 +1,6 @@
 import { ArrowUp, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import { kindOf } from '../../contracts/step-summary.ts';
+import { kindOf } from '../../contracts/workflow-steps.ts';
 import type { StepDefinition, StepKind, WorkflowDefinition } from '../../contracts/workflows.ts';
 import { useApi } from '../data/api.ts';
 import { useCommand } from '../data/attempt.ts';

@@ -10,3 +10,8 @@ export function stepSummary({ name, profile, model, gate }: WorkflowStep): strin
   const remarks = [profile ?? model, gate === 'person' && 'you approve'].filter(Boolean);
   return remarks.length > 0 ? `${name} (${remarks.join(', ')})` : name;
 }
+
+/** The step whose work is under review at `at`, or else that step. Messages go to its agent, never to a reviewer. */
+export function authorAt(steps: WorkflowStep[], at: number): number {
+  return steps.findLastIndex(({ kind }, index) => index <= at && kind !== 'review');
+}
