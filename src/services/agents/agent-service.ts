@@ -148,6 +148,8 @@ export class AgentService extends Service {
 
   /** What the last run was asked, if it did not finish. */
   #unfinishedTurn(conversation: ConversationRecord): Turn | undefined {
+    const review = this.services.stepRuns.unfinishedReview(conversation);
+    if (review) return review;
     const { tipRunId, queue, session, kind } = conversation;
     const last = tipRunId ? this.services.runs.get(tipRunId) : undefined;
     const turn = last?.turns.at(-1);

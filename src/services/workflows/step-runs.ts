@@ -44,6 +44,17 @@ export class StepRuns extends Service {
     };
   }
 
+  /** A review that did not end is taken from the top, unless a message has overtaken it. */
+  unfinishedReview(conversation: ConversationRecord): Turn | undefined {
+    const state = unfinished(conversation);
+    if (state?.stage !== 'due' || stepOf(state).kind !== 'review' || conversation.queue.length > 0) return undefined;
+    const turn = this.store.runs
+      .list(conversation.id)
+      .findLast(({ run }) => run.number === state.runNumber)
+      ?.turns.at(-1);
+    return turn?.step === state.at ? { ...turn, choice: undefined } : undefined;
+  }
+
   /** The message, with what its step adds to it. */
   async prompt(task: TaskRecord, { step, turns }: RunRecord, message: string): Promise<string> {
     const state = task.workflow;
