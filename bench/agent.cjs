@@ -1,5 +1,5 @@
 // A synthetic agent that speaks Cursor's stream-json as cheaply as it can. Its prompt is JSON:
-// { deltas, perSecond?, gate?, write? }. With a gate, it says "ready;" and waits for SIGUSR2.
+// { deltas?, perSecond?, calls?, gate?, write? }. With a gate, it says "ready;" and waits for SIGUSR2.
 const { appendFileSync, readFileSync, writeFileSync } = require('node:fs');
 
 const now = () => performance.timeOrigin + performance.now();
@@ -13,11 +13,20 @@ const delta = (text) =>
   });
 const send = (text) => new Promise((resolve) => process.stdout.write(text, resolve));
 
-async function turn({ deltas = 0, perSecond, gate, write }) {
+function call(number) {
+  const args = { command: `echo call ${number}` };
+  const result = { success: { exitCode: 0, stdout: 'output\n'.repeat(70), stderr: '' } };
+  const event = (subtype, shellToolCall) =>
+    line({ type: 'tool_call', subtype, call_id: `call-${number}`, tool_call: { shellToolCall } });
+  return event('started', { args }) + event('completed', { args, result });
+}
+
+async function turn({ deltas = 0, perSecond, calls = 0, gate, write }) {
   const opened = new Promise((resolve) => process.once('SIGUSR2', resolve));
   note({ kind: 'turn', pid: process.pid, started: performance.timeOrigin });
   await send(line({ type: 'system', subtype: 'init', model: 'Auto' }) + delta('ready;'));
   if (write) writeFileSync(write, write);
+  for (let number = 1; number <= calls; number++) await send(call(number));
   const alive = setInterval(() => {}, 60_000);
   if (gate) await opened;
   clearInterval(alive);
@@ -25,7 +34,7 @@ async function turn({ deltas = 0, perSecond, gate, write }) {
   for (let sent = 0; sent < deltas; ) {
     // Each delta holds the time at which it was sent, so the client can tell its delay.
     const count = perSecond ? 1 : Math.min(500, deltas - sent);
-    await send(Array.from({ length: count }, () => delta(`${sent++}@${Math.round(now())};`)).join(''));
+    await send(Array.from({ length: count }, () => delta(`${sent++}@${Math.round(now())}; `)).join(''));
     if (perSecond) await new Promise((resolve) => setTimeout(resolve, begun + (sent * 1000) / perSecond - now()));
   }
   await send(line({ type: 'result', subtype: 'success', is_error: false, result: '' }));

@@ -1,8 +1,9 @@
 import { cpus, totalmem } from 'node:os';
+import { board, longLog } from './browser.ts';
 import { mergeQueue, spawnDelay, startUp } from './starting.ts';
 import { burst, crowd, twoHundred } from './streaming.ts';
 
-const BENCHMARKS = { crowd, burst, twoHundred, startUp, spawnDelay, mergeQueue };
+const BENCHMARKS = { crowd, burst, twoHundred, startUp, spawnDelay, mergeQueue, board, longLog };
 
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !(name in BENCHMARKS));

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
 import { messageOf, tooLarge, wrongUsage } from '../contracts/failure.ts';
 import { LIMITS } from '../contracts/limits.ts';
+import { describeProblems } from '../contracts/problems.ts';
 
 /** A missing body reads as an empty object. */
 export async function readJson(incoming: IncomingMessage, maxBytes: number): Promise<unknown> {
@@ -49,8 +50,5 @@ function refuseHugeStructure(json: string): void {
 export function validated(schema: z.ZodType, value: unknown): unknown {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const problems = result.error.issues
-    .slice(0, 5)
-    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message).slice(0, 300));
-  throw wrongUsage('INVALID_REQUEST', `${problems.join('; ')}.`);
+  throw wrongUsage('INVALID_REQUEST', `${describeProblems(result.error)}.`);
 }

@@ -7,6 +7,7 @@ import type { JobEvent, JobResult, RunJob, SessionHandle } from '../../contracts
 import { newId } from '../../platform/ids.ts';
 import type { ProviderDescriptor } from '../../providers/provider.ts';
 import type { ConversationRecord, JobRecord, RunRecord, Turn } from '../../store/records.ts';
+import { LOCAL } from '../jobs/executors.ts';
 import type { JobHandler } from '../jobs/jobs.ts';
 import { Service } from '../service.ts';
 import type { Services } from '../services.ts';
@@ -193,6 +194,9 @@ export class Runs extends Service implements JobHandler {
       run: { ...run, status, error, endedAt: endedAt.toISOString() },
       endSeq: this.store.events.head,
     });
+    const isUnusable = /_NOT_(INSTALLED|AUTHENTICATED)$/.test(error?.code ?? '');
+    if (run.executor === LOCAL && (isUnusable || status === 'completed'))
+      this.services.probes.heardFromRun(run.provider, !isUnusable);
     conversations.withdraw(id, 'silent');
     conversations.update(id, {
       ...{ jobId: undefined, requests: [], activity: undefined, error },

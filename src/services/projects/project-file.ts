@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, refusal } from '../../contracts/failure.ts';
+import { describeProblems } from '../../contracts/problems.ts';
 import { ProjectSettings } from '../../contracts/projects.ts';
 import type { Git } from '../../git/git.ts';
 import { readCommittedFile } from '../../git/repository.ts';
@@ -48,7 +49,7 @@ export async function parseProjectFile(text: string): Promise<ProjectFile> {
   }
   const result = ProjectSettings.safeParse(known);
   if (result.success) return { settings: result.data, warnings };
-  throw invalid(result.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
+  throw invalid(describeProblems(result.error));
 }
 
 /** `check: true` is a command, and one file to copy needs no brackets. */

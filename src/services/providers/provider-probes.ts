@@ -24,6 +24,15 @@ export class ProviderProbes extends Service {
     this.#statuses.delete(provider);
   }
 
+  /** A run knows better than an earlier probe whether the agent is there and signed in. */
+  heardFromRun(provider: string, worked: boolean): void {
+    const last = this.#statuses.get(provider);
+    const seemedToWork = last?.installed && last.auth !== 'signed-out';
+    if (!last || seemedToWork === worked) return;
+    this.#statuses.delete(provider);
+    this.store.events.changed('provider', provider);
+  }
+
   /** A recent good answer stands. Anything else may have been fixed since, and is asked again. */
   async status(
     typed: string,
