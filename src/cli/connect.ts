@@ -49,7 +49,11 @@ export async function findOrStartServer(home: string): Promise<ServerFile> {
 export async function findServerAgain(home: string): Promise<ServerFile> {
   for (let waited = 0; !readServerFile(home); waited += POLL_MS) {
     if (waited > SUCCESSOR_MS) {
-      throw refusal('SERVER_SHUT_DOWN', 'The server was shut down.', 'Runs go on without it. Any command starts it again.');
+      throw refusal(
+        'SERVER_SHUT_DOWN',
+        'The server was shut down.',
+        'Runs go on without it. Any command starts it again.',
+      );
     }
     await sleep(POLL_MS);
   }

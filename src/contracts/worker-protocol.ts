@@ -5,6 +5,7 @@ import type { InstallationStatus } from './providers.ts';
 import type { Environment } from './values.ts';
 import type { AgentSetup, Job, JobEvent, SnapshotCommit, Workspace, WorkspacePlan } from './worker-jobs.ts';
 import type { TerminalCalls } from './worker-terminals.ts';
+import type { TransferCalls } from './worker-transfer.ts';
 
 /** Raised when a server could no longer finish the jobs of an older worker. */
 export const WORKER_PROTOCOL = 1;
@@ -12,10 +13,13 @@ export const WORKER_PROTOCOL = 1;
 /** Room for an agent's longest line, once it is escaped again. */
 export const LINK_LINE_BYTES = 400 * 1024 * 1024;
 
+/** The line that `worker.mjs attach` prints once it is joined to the worker. */
+export const JOINED = 'signalbox:joined\n';
+
 type InWorkspace = { workspace: Workspace; baseEnv?: Environment };
 
 /** Short requests, answered on the link. Each is safe to repeat. */
-export interface WorkerCalls extends TerminalCalls {
+export interface WorkerCalls extends TerminalCalls, TransferCalls {
   'job.stop'(params: { jobId: string }): void;
   'job.reply'(params: { jobId: string; requestId: string; reply: Reply }): boolean;
   /** Ends a conversation's idle session, and all that it started. */
@@ -45,7 +49,7 @@ export type CallValue<Name extends CallName> = ReturnType<WorkerCalls[Name]>;
 
 export type ToWorker =
   /** `after` is the last batch that the server stored. A retired worker keeps no idle session. */
-  | { type: 'attach'; after: number; retired: boolean }
+  | { type: 'attach'; after: number; retired: boolean; ownEnvironment?: boolean }
   | { type: 'ack'; seq: number }
   | { type: 'start'; jobId: string; job: Job }
   | { type: 'call'; id: number; name: CallName; params: unknown }

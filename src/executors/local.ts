@@ -13,6 +13,7 @@ export function localExecutor(home: string): Executor {
     name: 'local',
     kind: 'local',
     onThisMachine: true,
+    isolated: false,
     scopeOf: () => 'shared',
     connect: (_scope, code) => connectToWorker(workerFolder(home, code.version), join(code.folder, code.entry), env),
   };

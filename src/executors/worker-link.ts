@@ -22,6 +22,8 @@ export const LINK_LOST = 'LINK_LOST';
 export interface LinkOptions {
   after: number;
   retired: boolean;
+  /** The worker is on another machine, whose environment its jobs keep. */
+  ownEnvironment?: boolean;
   /** Stores batches. If it throws, the link is closed, and they are read again on the next. */
   onBatches(batches: Batch[]): void;
 }
@@ -41,7 +43,7 @@ export class WorkerLink {
   #unacknowledged = 0;
   #open = true;
 
-  constructor(stream: Duplex, { after, retired, onBatches }: LinkOptions) {
+  constructor(stream: Duplex, { after, retired, ownEnvironment, onBatches }: LinkOptions) {
     this.#stream = stream;
     this.caughtUp = this.#caughtUp.promise;
     const splitter = new LineSplitter(LINK_LINE_BYTES);
@@ -70,7 +72,7 @@ export class WorkerLink {
         resolve(cause);
       });
     });
-    this.send({ type: 'attach', after, retired });
+    this.send({ type: 'attach', after, retired, ownEnvironment });
   }
 
   get open(): boolean {

@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, refusal } from '../contracts/failure.ts';
 import type { Environment } from '../contracts/values.ts';
@@ -8,7 +9,7 @@ import { SharedReads } from '../platform/async.ts';
 import { forJobs } from '../platform/environment.ts';
 
 export interface GitOptions {
-  input?: string;
+  input?: string | Readable;
   env?: Environment;
   /** Run the user's hooks, which are otherwise off. */
   hooks?: boolean;
@@ -106,7 +107,9 @@ export class Git {
       detached: process.platform !== 'win32',
       windowsHide: true,
     });
-    child.stdin?.on('error', () => {}).end(input);
+    child.stdin?.on('error', () => {});
+    if (typeof input === 'object') input.on('error', () => child.kill()).pipe(child.stdin);
+    else child.stdin?.end(input);
     return child;
   }
 

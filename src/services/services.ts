@@ -9,6 +9,11 @@ import { Runs } from './agents/runs.ts';
 import { Chats } from './chats.ts';
 import { Checks } from './checks/checks.ts';
 import { Environments } from './environments.ts';
+import { Moving } from './executors/moving.ts';
+import { Reachability } from './executors/reachability.ts';
+import { Receiving } from './executors/receiving.ts';
+import { Releases } from './executors/releases.ts';
+import { Sending } from './executors/sending.ts';
 import { Issues } from './github/issues.ts';
 import { PullRequestTasks } from './github/pull-request-tasks.ts';
 import { PullRequests } from './github/pull-requests.ts';
@@ -86,6 +91,11 @@ export class Services extends Foundation {
   readonly resolver: AgentResolver = new AgentResolver(this);
   readonly conversations: Conversations = new Conversations(this);
   readonly workspaces: Workspaces = new Workspaces(this);
+  readonly sending: Sending = new Sending(this);
+  readonly receiving: Receiving = new Receiving(this);
+  readonly reachability: Reachability = new Reachability(this);
+  readonly releases: Releases = new Releases(this);
+  readonly moving: Moving = new Moving(this);
   readonly runs: Runs = new Runs(this);
   readonly checks: Checks = new Checks(this);
   readonly progress: Progress = new Progress(this);
@@ -131,7 +141,10 @@ export class Services extends Foundation {
     this.mergeQueue.resume();
     this.pullRequests.resume();
     this.races.resume();
-    this.background('Cleaning up', this.cleanUp.resume());
+    this.background(
+      'Cleaning up',
+      this.cleanUp.resume().finally(() => this.releases.resume()),
+    );
     this.scheduler.wake();
   }
 

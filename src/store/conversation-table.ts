@@ -72,6 +72,11 @@ export class ConversationTable {
     );
   }
 
+  /** Deleted ones and those of removed projects too. */
+  tasksOn(executor: string): TaskRecord[] {
+    return this.#select("kind = 'task' AND data ->> 'executor' = ?", executor);
+  }
+
   /** Deleted ones too. */
   tasksWithWorktrees(): TaskRecord[] {
     return this.#select("status != 'backlog' AND data ->> 'worktree' IS NOT NULL");

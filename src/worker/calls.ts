@@ -7,6 +7,7 @@ import type { JobRunner } from './jobs/job-runner.ts';
 import type { WorkerParts } from './parts.ts';
 import { loadProvider } from './sessions/load-provider.ts';
 import { terminalCallHandlers } from './terminals/calls.ts';
+import { transferHandlers } from './transfer/calls.ts';
 import { commitWorktree } from './workspaces/commit.ts';
 import { measureFolder } from './workspaces/measure.ts';
 import { fillWorktree } from './workspaces/prepare.ts';
@@ -17,10 +18,9 @@ export type CallHandlers = {
   [Name in CallName]: (params: CallParams<Name>) => CallValue<Name> | Promise<CallValue<Name>>;
 };
 
-export function callHandlers(
-  jobs: JobRunner,
-  { folder, sessions, workspaces, terminals, hold }: WorkerParts,
-): CallHandlers {
+export function callHandlers(jobs: JobRunner, parts: WorkerParts): CallHandlers {
+  const { folder, sessions, workspaces, terminals, hold } = parts;
+
   async function withProvider<Value>(setup: AgentSetup, use: (provider: Provider) => Promise<Value>): Promise<Value> {
     const { provider, endProcesses } = await loadProvider(setup, folder);
     return use(provider).finally(endProcesses);
@@ -43,6 +43,7 @@ export function callHandlers(
 
   return {
     ...terminalCallHandlers(terminals),
+    ...transferHandlers(parts),
     'job.stop': ({ jobId }) => jobs.stop(jobId),
     'job.reply': ({ jobId, requestId, reply }) => jobs.reply(jobId, requestId, reply),
     'session.close': ({ conversationId }) => sessions.close(conversationId),

@@ -56,7 +56,7 @@ function startWorker(folder: WorkerFolder, entry: string, env: Environment, onEx
   child.unref();
 }
 
-async function openSocket(path: string): Promise<Socket> {
+export async function openSocket(path: string): Promise<Socket> {
   const isLong = process.platform !== 'win32' && Buffer.byteLength(path) > SOCKET_PATH_BYTES;
   const shortcut = isLong ? mkdtempSync('/tmp/signalbox-') : undefined;
   try {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { chmodSync, mkdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { basename, resolve } from 'node:path';
+import { JOINED } from '../contracts/worker-protocol.ts';
 import { Git } from '../git/git.ts';
 import { forJobs } from '../platform/environment.ts';
 import { ProcessTree } from '../platform/process-tree.ts';
@@ -32,7 +33,8 @@ async function serve(folder: WorkerFolder): Promise<void> {
 
 /** Joins standard input and output to the worker, for an executor that can only run a command. */
 async function attach(folder: WorkerFolder, entry: string): Promise<void> {
-  const socket = await connectToWorker(folder, entry, forJobs(process.env));
+  const socket = await connectToWorker(folder, resolve(entry), forJobs(process.env));
+  process.stdout.write(JOINED);
   process.stdin.pipe(socket).pipe(process.stdout);
   socket.on('error', () => {}).once('close', () => process.stdout.write('', () => process.exit(0)));
 }

@@ -7,6 +7,7 @@ import { type CallHandlers, callHandlers } from './calls.ts';
 import type { WorkerFolder } from './folder.ts';
 import { JobRunner } from './jobs/job-runner.ts';
 import { Journal } from './journal.ts';
+import { overOwnEnvironment } from './own-environment.ts';
 import { ServerLink } from './server-link.ts';
 import { Sessions } from './sessions/sessions.ts';
 import { Terminals } from './terminals/terminals.ts';
@@ -27,6 +28,7 @@ export class Worker {
   #idleTimer: NodeJS.Timeout | undefined;
   #leaving = false;
   #attachedIdleMs = IDLE_MS.attached;
+  #ownEnvironment = false;
 
   constructor(folder: WorkerFolder, exit: () => void) {
     const hold = () => this.#hold();
@@ -72,7 +74,8 @@ export class Worker {
     this.#exit();
   }
 
-  #attach(socket: Socket, { after, retired }: Extract<ToWorker, { type: 'attach' }>): ServerLink {
+  #attach(socket: Socket, { after, retired, ownEnvironment }: Extract<ToWorker, { type: 'attach' }>): ServerLink {
+    this.#ownEnvironment = ownEnvironment === true;
     this.#link?.close();
     this.#link = undefined;
     this.#journal.skipTo(after);
@@ -90,7 +93,7 @@ export class Worker {
   #receive(link: ServerLink, message: ToWorker): void {
     if (message.type === 'ack') this.#journal.release(message.seq);
     else if (message.type === 'ping') link.send({ type: 'pong' });
-    else if (message.type === 'start') this.#jobs.start(message.jobId, message.job);
+    else if (message.type === 'start') this.#jobs.start(message.jobId, this.#given(message.job));
     else if (message.type === 'call') void this.#answer(link, message);
   }
 
@@ -99,12 +102,16 @@ export class Worker {
     try {
       if (name.startsWith('provider.')) this.#journal.secrets.learnFromAgent(params as AgentSetup);
       const handler = this.#calls[name] as (params: unknown) => unknown;
-      link.send({ type: 'result', id, value: await handler(params) });
+      link.send({ type: 'result', id, value: await handler(this.#given(params)) });
     } catch (error) {
       link.send({ type: 'result', id, error: toErrorInfo(error) });
     } finally {
       release();
     }
+  }
+
+  #given<Value>(value: Value): Value {
+    return this.#ownEnvironment ? overOwnEnvironment(value) : value;
   }
 
   #hold(): () => void {

@@ -6,6 +6,7 @@ import { completionsCommand } from './completions.ts';
 import { demoCommand } from './demo.ts';
 import { diskCommand } from './disk.ts';
 import { doctorCommand } from './doctor.ts';
+import { executorCommand } from './executor.ts';
 import { githubCommand } from './github.ts';
 import { importCommands } from './import.ts';
 import { insightsCommand } from './insights.ts';
@@ -28,6 +29,6 @@ export const commandGroups: Record<string, ((program: Command) => void)[]> = {
   'Work:': [openCommand, runCommand, taskCommand, chatCommand, cleanCommand, demoCommand],
   'Plans:': [breakdownCommand, importCommands, githubCommand],
   'Look back:': [insightsCommand, diskCommand, webhookCommand],
-  'Agents:': [doctorCommand, modelsCommand, providerCommand, profileCommand, mcpCommands],
+  'Agents:': [doctorCommand, modelsCommand, providerCommand, profileCommand, executorCommand, mcpCommands],
   'Setup:': [projectCommand, workflowCommand, settingsCommand, serveCommand, shutdownCommand, completionsCommand],
 };

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { chatRoutes, conversationRoutes } from './conversations.ts';
+import { executorRoutes } from './executors.ts';
 import { githubRoutes } from './github.ts';
 import { importRoutes } from './imports.ts';
 import { insightRoutes } from './insights.ts';
@@ -30,6 +31,7 @@ export const routes = {
   ...chatRoutes,
   ...providerRoutes,
   ...profileRoutes,
+  ...executorRoutes,
 };
 
 type Routes = typeof routes;

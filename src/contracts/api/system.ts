@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { Event, StreamQuery } from '../events.ts';
-import { ExecutorInfo } from '../executors.ts';
 import { FolderListing } from '../projects.ts';
 import { Settings, SettingsChange } from '../settings.ts';
 import { Ok } from '../values.ts';
@@ -32,7 +31,6 @@ export const systemRoutes = {
     query: z.object({ path: z.string().optional() }),
     response: FolderListing,
   },
-  'GET /executors': { summary: 'List executors', response: z.array(ExecutorInfo) },
   'GET /events': { summary: 'Follow events; each id is its seq', query: StreamQuery, response: 'text/event-stream' },
   'GET /events/:seq': { summary: 'Read one event, whole', response: Event },
 } satisfies RouteTable;

@@ -3,6 +3,7 @@ import type { Services } from '../../services/services.ts';
 import type { Auth } from '../auth.ts';
 import type { Handlers } from '../handlers.ts';
 import { chatHandlers, conversationHandlers } from './conversations.ts';
+import { executorHandlers } from './executors.ts';
 import { githubHandlers } from './github.ts';
 import { importHandlers } from './imports.ts';
 import { insightHandlers } from './insights.ts';
@@ -33,5 +34,6 @@ export function allHandlers(services: Services, auth: Auth, shutDown: () => void
     ...chatHandlers(services),
     ...providerHandlers(services),
     ...profileHandlers(services),
+    ...executorHandlers(services),
   };
 }

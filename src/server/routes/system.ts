@@ -12,7 +12,7 @@ import { openApiDocument } from '../openapi.ts';
 const MOST_WATCHED = 100;
 
 export function systemHandlers(services: Services, auth: Auth, shutDown: () => void): Handlers<typeof systemRoutes> {
-  const { store, settings, executors, conversations } = services;
+  const { store, settings, conversations } = services;
   return {
     'GET /health': () => OK,
     'GET /openapi.json': () => openApiDocument(version),
@@ -27,7 +27,6 @@ export function systemHandlers(services: Services, auth: Auth, shutDown: () => v
     'GET /settings': () => settings.get(),
     'PATCH /settings': ({ body }) => settings.change(body),
     'GET /folders': ({ query }) => listFolders(query.path),
-    'GET /executors': () => executors.list(),
     'GET /events': ({ query: { after, task, chat, watch, changes = false, brief = false }, incoming }) => {
       const lastSeen = incoming.headers['last-event-id'];
       if (lastSeen && !/^\d+$/.test(String(lastSeen)))

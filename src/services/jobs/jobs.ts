@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { toErrorInfo } from '../../contracts/failure.ts';
 import type { Job, JobEvent, JobResult } from '../../contracts/worker-jobs.ts';
+import { Unreachable } from '../../executors/unreachable.ts';
 import type { WorkerLink } from '../../executors/worker-link.ts';
 import { type Deferred, deferred } from '../../platform/async.ts';
 import { newId } from '../../platform/ids.ts';
@@ -62,10 +63,25 @@ export class Jobs extends Service {
       if (isOnWorker(job) && job.workerId) await this.services.workers.stopAtOnce(job.workerId, id).catch(() => {});
       throw error;
     }
-    if (job.state === 'pending') this.#end(id, { status: 'stopped' });
-    else if (job.state !== 'ended' && job.workerId)
-      await this.services.workers.callWorker(job.workerId, 'job.stop', { jobId: id });
-    await removed;
+    if (job.state === 'pending') {
+      this.#end(id, { status: 'stopped' });
+      return removed;
+    }
+    const { workers, reachability } = this.services;
+    const told = job.state !== 'ended' && job.workerId && workers.callWorker(job.workerId, 'job.stop', { jobId: id });
+    await reachability.whileStopping(
+      job.conversationId,
+      Promise.resolve(told).then(() => removed),
+    );
+  }
+
+  /** Ends a job whose worker will never be heard again. */
+  abandon(id: string): Promise<void> {
+    const removed = this.whenRemoved(id);
+    const wasCollecting = this.#jobs.get(id)?.state === 'ended';
+    this.#jobs.patch(id, { state: 'ended', result: { status: 'stopped' }, workerId: undefined });
+    if (!wasCollecting) this.store.afterCommit(() => this.#drive(id));
+    return removed;
   }
 
   whenRemoved(id: string): Promise<void> {
@@ -126,7 +142,8 @@ export class Jobs extends Service {
   }
 
   #drive(id: string): void {
-    const step = () => (this.#jobs.get(id)?.state === 'ended' ? this.#collect(id) : this.#send(id));
+    // A job that ends while its sending waits to be tried again is collected by the drive that its end starts.
+    const step = this.#jobs.get(id)?.state === 'ended' ? () => this.#collect(id) : () => this.#send(id);
     this.services.background('A job', this.#retrying(`Job ${id} could not go on`, step));
   }
 
@@ -139,13 +156,16 @@ export class Jobs extends Service {
     try {
       const { place, spec } = await this.#handler(job).specify(job);
       const workerId = await workers.idAt(place);
+      if (!pending()) return;
+      const given = await this.services.sending.job(workerId, job, spec);
       const link = await workers.link(workerId);
       if (!pending()) return;
       if (sendings > MOST_SENDINGS) throw new Error('The worker ended each time that it was given this job.');
       this.#jobs.patch(id, { state: 'sent', workerId, sendings });
-      link.send({ type: 'start', jobId: id, job: spec });
+      link.send({ type: 'start', jobId: id, job: given });
     } catch (error) {
       if (!pending()) return;
+      if (error instanceof Unreachable) throw error;
       if (!isLinkLost(error) || sendings > MOST_SENDINGS)
         return this.#end(id, { status: 'failed', error: toErrorInfo(error) });
       this.#jobs.patch(id, { sendings });
@@ -161,7 +181,7 @@ export class Jobs extends Service {
   async #collect(id: string): Promise<void> {
     const job = this.#jobs.get(id);
     if (!job?.result) return;
-    const finish = await this.#handler(job).collect(job, job.result);
+    const finish = await this.#handler(job).collect(job, await this.services.receiving.job(job, job.result));
     this.store.transaction(() => {
       const latest = this.#jobs.get(id);
       this.#jobs.delete(id);

@@ -1,13 +1,23 @@
 import { Failure } from '../../contracts/failure.ts';
 import type { Batch, CallName, CallParams, CallValue } from '../../contracts/worker-protocol.ts';
 import type { WorkerCode } from '../../executors/executor.ts';
+import { Unreachable, unlessUnreachable } from '../../executors/unreachable.ts';
 import { installWorkerCode, workerCode } from '../../executors/worker-code.ts';
 import { LINK_LOST, WorkerLink } from '../../executors/worker-link.ts';
 import type { WorkerRecord } from '../../store/records.ts';
+import { checkedEvent } from '../executors/untrusted.ts';
 import { Service } from '../service.ts';
 import type { Place } from './executors.ts';
 
 const CALL_ATTEMPTS = 3;
+
+/** The answers of a sandbox, container or pod that is not there. None is made just to give them. */
+const WHEN_GONE: { [Name in CallName]?: CallValue<Name> } = {
+  'workspace.snapshot': undefined,
+  'workspace.remove': {},
+  'workspace.discard': undefined,
+  'workspace.measure': { bytes: 0 },
+};
 
 /** The server's links to workers. Each is made when it is needed, and is read from its stored place. */
 export class Workers extends Service {
@@ -61,8 +71,24 @@ export class Workers extends Service {
     return this.callWorker(await this.idAt(place), name, params);
   }
 
-  /** A worker may leave, idle, just as it is called. Calls are safe to repeat. */
+  /** `params` are as for this machine. An isolated worker gets its own form of them, and its answer is brought here. */
   async callWorker<Name extends CallName>(
+    workerId: string,
+    name: Name,
+    params: CallParams<Name>,
+  ): Promise<CallValue<Name>> {
+    const { executors, sending, receiving } = this.services;
+    const { executor, scope } = this.placeOf(workerId);
+    const { isolated, perTask } = executors.get(executor);
+    if (!isolated) return this.callAsIs(workerId, name, params);
+    if (perTask && name in WHEN_GONE && !this.#links.has(workerId) && !(await perTask.exists(scope)))
+      return WHEN_GONE[name] as CallValue<Name>;
+    const value = await this.callAsIs(workerId, name, await sending.call(workerId, name, params));
+    return receiving.call(workerId, name, params, value);
+  }
+
+  /** A worker may leave, idle, just as it is called. Calls are safe to repeat. */
+  async callAsIs<Name extends CallName>(
     workerId: string,
     name: Name,
     params: CallParams<Name>,
@@ -71,7 +97,8 @@ export class Workers extends Service {
       try {
         return await (await this.link(workerId)).call(name, params);
       } catch (error) {
-        if (attempt === CALL_ATTEMPTS || !isLinkLost(error) || this.store.closed) throw error;
+        if (attempt === CALL_ATTEMPTS || !isLinkLost(error) || this.store.closed)
+          throw this.#explained(workerId, error);
         await new Promise((resolve) => setTimeout(resolve, 10));
       }
     }
@@ -81,7 +108,20 @@ export class Workers extends Service {
   async closeSession(conversation: { id: string; executor: string }): Promise<void> {
     const workerId = await this.idAt(this.services.executors.placeOf(conversation));
     if (this.#links.has(workerId))
-      await this.callWorker(workerId, 'session.close', { conversationId: conversation.id });
+      await this.callWorker(workerId, 'session.close', { conversationId: conversation.id }).catch(unlessUnreachable);
+  }
+
+  placeOf(workerId: string): Place {
+    const { executor, scope } = this.#record(workerId);
+    return { executor, scope };
+  }
+
+  /** Closes the links to one executor, or to one of its scopes. */
+  unlink(executor: string, scope?: string): void {
+    for (const [id, link] of this.#links) {
+      if (id.startsWith(scope ? `${executor}/${scope}/` : `${executor}/`))
+        link.then((opened) => opened.close()).catch(() => {});
+    }
   }
 
   /** With a full disk no link gets as far as catching up, so this asks without waiting for that. */
@@ -99,6 +139,26 @@ export class Workers extends Service {
       );
   }
 
+  async #connect(workerId: string): Promise<WorkerLink> {
+    const { reachability, releases } = this.services;
+    const place = this.placeOf(workerId);
+    releases.note(place);
+    const link = await this.#attach(workerId).catch((error: unknown) => {
+      const explained = this.#explained(workerId, error);
+      if (explained instanceof Unreachable) reachability.lost(place, explained);
+      throw explained;
+    });
+    reachability.found(place);
+    return link;
+  }
+
+  /** To another machine, a lost link is the network's doing, and work waits for it. */
+  #explained(workerId: string, error: unknown): unknown {
+    if (this.store.closed || !isLinkLost(error)) return error;
+    const { name, onThisMachine } = this.services.executors.get(this.placeOf(workerId).executor);
+    return onThisMachine ? error : new Unreachable(`${name} can't be reached: the link to it was lost.`);
+  }
+
   async #open(workerId: string): Promise<WorkerLink> {
     const { executors, home } = this.services;
     const { executor, scope, version } = this.#record(workerId);
@@ -107,11 +167,12 @@ export class Workers extends Service {
     return new WorkerLink(stream, {
       after: this.#record(workerId).cursor,
       retired: version !== current.version,
+      ownEnvironment: !executors.get(executor).onThisMachine,
       onBatches: (batches) => this.#store(workerId, batches),
     });
   }
 
-  async #connect(workerId: string): Promise<WorkerLink> {
+  async #attach(workerId: string): Promise<WorkerLink> {
     const link = await this.#open(workerId);
     try {
       this.services.jobs.reconcile(workerId, await link.caughtUp, link);
@@ -125,10 +186,14 @@ export class Workers extends Service {
   /** Events, the state that they change and our place in the journal are stored together, or not at all. */
   #store(workerId: string, batches: Batch[]): void {
     this.store.transaction(() => {
-      let { cursor } = this.#record(workerId);
+      let { cursor, executor } = this.#record(workerId);
+      const { isolated } = this.services.executors.get(executor);
       for (const { seq, at, entries } of batches) {
         if (seq <= cursor) continue;
-        for (const [jobId, event] of entries) this.services.jobs.receive(workerId, jobId, event, at);
+        for (const [jobId, said] of entries) {
+          const event = isolated ? checkedEvent(said) : said;
+          if (event) this.services.jobs.receive(workerId, jobId, event, isolated ? new Date(at).toISOString() : at);
+        }
         cursor = seq;
       }
       this.#workers.patch(workerId, { cursor });

@@ -21,10 +21,14 @@ export async function openInEditor(services: Services, id: string): Promise<{ ed
   const task = conversations.task(id);
   const env = await environments.of(task.projectId);
   const [program, ...args] = editorCommand(settings.get().editor, env);
-  const isHere = ['local', 'sandbox'].includes(executors.get(task.executor).kind);
-  if (!isHere) {
+  // An editor runs git, which must not read settings that a sandbox has written.
+  if (executors.get(task.executor).isolated) {
     const suggestion = `Bring it here with \`signalbox task rebind ${id} --executor local\`.`;
-    throw refusal('WORKTREE_ELSEWHERE', `The worktree is on ${task.executor}, not on this machine.`, suggestion);
+    throw refusal(
+      'WORKTREE_ELSEWHERE',
+      `The worktree is on ${task.executor}, where an editor here can't open it.`,
+      suggestion,
+    );
   }
   const path = task.worktree && existsSync(task.worktree) ? task.worktree : await workspaces.ensure(usable(task).id);
 

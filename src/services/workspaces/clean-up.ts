@@ -1,5 +1,6 @@
 import { messageOf } from '../../contracts/failure.ts';
 import type { CleanUp, Snapshot } from '../../contracts/merging.ts';
+import { Unreachable } from '../../executors/unreachable.ts';
 import { branchTip } from '../../git/repository.ts';
 import type { TaskRecord } from '../../store/records.ts';
 import { Service } from '../service.ts';
@@ -9,6 +10,8 @@ const HELD = 'clean_up_held';
 
 /** Removes the worktrees and branches of finished tasks: only those that we made, and only once they are saved. */
 export class WorktreeCleanUp extends Service {
+  readonly #outOfReach = new Set<string>();
+
   constructor(services: Services) {
     super(services);
     services.conversations.onStatus(
@@ -19,7 +22,15 @@ export class WorktreeCleanUp extends Service {
   /** Finishes what a server that was killed had still to do. */
   async resume(): Promise<void> {
     const tasks = this.store.conversations.tasksWithWorktrees().filter(isFinished);
-    for (const { id, warnings } of tasks) if (!warnings.some(({ kind }) => kind === HELD)) await this.#cleanUp(id);
+    for (const { id, warnings, executor } of tasks) {
+      if (this.services.executors.get(executor).isolated) this.#outOfReach.add(id);
+      else if (!warnings.some(({ kind }) => kind === HELD)) await this.#cleanUp(id);
+    }
+  }
+
+  /** Tries again, if its executor was out of reach the last time. */
+  async finish(id: string): Promise<void> {
+    if (this.#outOfReach.delete(id)) await this.#cleanUp(id);
   }
 
   async sweep(projectId: string): Promise<CleanUp> {
@@ -53,7 +64,11 @@ export class WorktreeCleanUp extends Service {
     const { conversations, workspaces } = this.services;
     return workspaces.exclusively(id, async (task) => {
       if (!isFinished(task) || !task.workspacePath || (!task.worktree && !task.deletedAt)) return undefined;
-      const held = await this.#remove(task, savedFor).catch(messageOf);
+      const held = await this.#remove(task, savedFor).catch((error: unknown) => {
+        if (error instanceof Unreachable) this.#outOfReach.add(id);
+        return messageOf(error);
+      });
+      await this.services.releases.releaseUnused(id);
       const message = `Its worktree was kept at ${task.worktree}. ${held}`;
       if (!held) conversations.withdraw(id, HELD);
       else if (!task.warnings.some((warning) => warning.message === message))

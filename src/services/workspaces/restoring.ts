@@ -78,7 +78,15 @@ export class Restoring extends Service {
     return workspaces.exclusively(id, async (found) => {
       atRest(found, 'moved');
       await this.services.terminals.end(id);
-      if (to === undefined) return conversations.update(id, { executor: executors.get(executor ?? '').name });
+      if (to === undefined) return this.services.moving.move(found, executor ?? '');
+      if (executors.get(found.executor).isolated) {
+        const suggestion = `Bring it here first: \`signalbox task rebind ${id} --executor local\`.`;
+        throw refusal(
+          'WORKTREE_ELSEWHERE',
+          `The worktree is on ${found.executor}, which chooses its folder.`,
+          suggestion,
+        );
+      }
       await workers.closeSession(found);
       const task = await workspaces.save(id, 'rebind');
       const { path } = await workspaces.call(task, 'workspace.move', { to });

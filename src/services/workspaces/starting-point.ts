@@ -17,7 +17,7 @@ export async function startingPoint(git: Git, task: TaskRecord, project: Project
     );
   }
   if (!tip) throw missingBranch(task.baseBranch, '--base');
-  const workspacePath = task.workspacePath ?? `worktrees/${slug(project.name) || project.id}/${task.id}`;
+  const workspacePath = task.workspacePath ?? usualWorkspacePath(project, task.id);
   if (!task.borrowedBranch || !task.branch) {
     return { workspacePath, branch: taskBranchName(task.title, task.id, tips), startCommit: tip, baseCommit: tip };
   }
@@ -32,6 +32,10 @@ export async function startingPoint(git: Git, task: TaskRecord, project: Project
       'Choose another base with --base.',
     );
   return { workspacePath, branch: task.branch, startCommit, baseCommit };
+}
+
+export function usualWorkspacePath(project: ProjectRecord, taskId: string): string {
+  return `worktrees/${slug(project.name) || project.id}/${taskId}`;
 }
 
 export function missingBranch(name: string, flag: string) {

@@ -3,6 +3,7 @@ import type { Snapshot } from '../../contracts/merging.ts';
 import type { ProjectSettings } from '../../contracts/projects.ts';
 import type { JobResult, Preparation, SnapshotCommit, Workspace, WorkspacePlan } from '../../contracts/worker-jobs.ts';
 import type { CallParams, CallValue } from '../../contracts/worker-protocol.ts';
+import { unlessUnreachable } from '../../executors/unreachable.ts';
 import { branchTip, treeOf } from '../../git/repository.ts';
 import { keepCommits, snapshotOf } from '../../git/snapshots.ts';
 import { KeyedMutex } from '../../platform/async.ts';
@@ -87,9 +88,10 @@ export class Workspaces extends Service {
     return workers.call(executors.placeOf(task), name, given as CallParams<Name>);
   }
 
-  /** The task's files as they are now, or as last saved if the worktree is gone. Nothing is recorded. */
+  /** The task's files as they are now, or as last saved if the worktree is gone or out of reach. Nothing is recorded. */
   async look(task: TaskRecord): Promise<SnapshotCommit | undefined> {
-    return (task.worktree ? await this.call(task, 'workspace.snapshot', {}) : undefined) ?? task.snapshot;
+    const present = task.worktree ? this.call(task, 'workspace.snapshot', {}).catch(unlessUnreachable) : undefined;
+    return (await present) ?? task.snapshot;
   }
 
   /** Takes in edits made by hand. For use inside `exclusively`, between jobs. With a reason, it is listed. */

@@ -11,7 +11,7 @@ import type { JobContext } from './job-context.ts';
 /** Leaves the worktree holding exactly the commit that would land, ready for its check. */
 export async function candidateJob(job: CandidateJob, context: JobContext): Promise<JobResult> {
   const { workspace, onto, content, message, baseEnv } = job;
-  await context.workspaces.use(workspace, baseEnv, (tree) => tree.discard());
+  await context.workspaces.use(workspace, baseEnv, (tree) => tree.clear());
   // Setup sees the merged files, and comes before the hooks, which often need what it installs.
   const worktree = await prepareWorktree({ ...workspace, head: content }, baseEnv, context);
   const { git } = worktree;

@@ -30,6 +30,8 @@ export class Worktree {
   readonly repository: Git;
   readonly git: Git;
   readonly #notesPath: string;
+  /** Where the files for `copy` arrive, on a worker that can't read the user's checkout. */
+  readonly #givenPath: string;
 
   constructor(root: string, { id, path, repository, branch }: Workspace, env?: Environment) {
     this.path = realPath(resolve(root, path));
@@ -37,6 +39,7 @@ export class Worktree {
     this.repository = new Git(resolve(root, repository), env);
     this.git = this.repository.at(this.path);
     this.#notesPath = join(root, 'workspaces', `${id}.json`);
+    this.#givenPath = join(root, 'given', id);
   }
 
   get notes(): Notes {
@@ -140,6 +143,12 @@ export class Worktree {
   }
 
   async discard(): Promise<void> {
+    await this.clear();
+    rmSync(this.#givenPath, { recursive: true, force: true });
+  }
+
+  /** Removes the worktree, and keeps what it can be made again from. */
+  async clear(): Promise<void> {
     // A removal that is cut short must not read as the user's deletions.
     this.note({ stage: 'empty' });
     await removeWorktree(this.repository, this.path);

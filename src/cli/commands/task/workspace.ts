@@ -66,5 +66,5 @@ async function rebind(context: Context, { to, executor }: { to?: string; executo
     params: { id },
     body: { to: to && resolve(to), executor },
   });
-  context.print(task, () => `Moved to ${oneLine(task.worktree ?? task.executor)}\n${taskLine(task)}`);
+  context.print(task, () => `Moved to ${oneLine(executor ? task.executor : (task.worktree ?? ''))}\n${taskLine(task)}`);
 }

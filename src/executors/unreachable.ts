@@ -1,0 +1,27 @@
+import { Failure } from '../contracts/failure.ts';
+
+interface Details {
+  suggestion?: string;
+  /** It is on its way, and needs only time. */
+  starting?: boolean;
+  /** It ended what was running there, so it stays on the card after the executor is back. */
+  incident?: boolean;
+}
+
+/** An executor that does not answer now, and may later. Work waits for it. */
+export class Unreachable extends Failure {
+  readonly starting: boolean;
+  readonly incident: boolean;
+
+  constructor(message: string, { suggestion, starting = false, incident = false }: Details = {}) {
+    super({ code: 'EXECUTOR_UNREACHABLE', message, suggestion, retryable: true }, 503);
+    this.starting = starting;
+    this.incident = incident;
+  }
+}
+
+/** For `.catch`, where there is something to go on with. */
+export function unlessUnreachable(error: unknown): undefined {
+  if (error instanceof Unreachable) return undefined;
+  throw error;
+}

@@ -1,0 +1,172 @@
+import { randomBytes } from 'node:crypto';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { writeFiles } from '../../support/scratch.ts';
+import { pause } from './processes.ts';
+
+/** What every executor must do alike. */
+export function conformance(site) {
+  test('a task runs, follows up, is checked, rewinds, lands and is cleaned up', async () => {
+    const { world, bed } = site;
+    const project = await site.project({
+      '.gitignore': '.env\nbuilt\n',
+      'signalbox.yaml': 'copy: [.env]\nsetup: cp .env built\ncheck: test -s b.txt && grep -q local-only built\n',
+      'large.txt': randomBytes(1_500_000).toString('hex'),
+    });
+    writeFiles(project.path, {
+      '.env': 'local-only\n',
+      '.git/hooks/commit-msg': '#!/bin/sh\necho "Hooked: yes" >> "$1"\n',
+    });
+    chmodSync(join(project.path, '.git/hooks/commit-msg'), 0o755);
+
+    const first = await project.finish('echo b > b.txt; git add b.txt; git commit -qm "Add b"; git diff --stat main');
+    const { id, branch } = first;
+    expect(first).toMatchObject({ status: 'review', check: 'passed', diff: { files: 1 }, warnings: [] });
+    expect(first.runs).toMatchObject([{ executor: bed.executor, status: 'completed' }]);
+    expect(await world.text(id)).toContain('1 file changed');
+    expect(project.git('log', '-1', '--format=%an: %B', branch)).toBe('Test: Add b\nHooked: yes');
+
+    const second = await site.send(id, 'head -c 2500000 /dev/urandom > c.bin; cat b.txt');
+    expect(second).toMatchObject({ status: 'review', check: 'passed', diff: { files: 2 }, said: 'b\n' });
+    expect(project.git('cat-file', '-s', `${second.runs[1].snapshot}:c.bin`)).toBe('2500000');
+    const { files } = await world.call('GET /tasks/:id/diff', { params: { id }, query: { run: '2' } });
+    expect(files.map(({ path }) => path)).toEqual(['c.bin']);
+
+    await world.act(id, 'rewind', { to: '1' });
+    project.commit({ 'other.txt': 'other\n' });
+    await world.act(id, 'sync');
+    expect((await site.send(id, 'cat other.txt; test -e c.bin || echo gone')).said).toBe('other\ngone\n');
+
+    await world.act(id, 'merge', { message: 'Land b' });
+    expect(await world.settled(id)).toMatchObject({ status: 'done', check: 'passed' });
+    expect(project.git('log', '-1', '--format=%cn: %B', 'main')).toBe('Test: Land b\nHooked: yes');
+    expect(readFileSync(join(project.path, 'b.txt'), 'utf8')).toBe('b\n');
+    await world.until(id, ({ worktree }) => !worktree);
+    await expect.poll(() => bed.remains(first)).toBe(false);
+    await expect.poll(() => project.git('branch', '--list', branch)).toBe('');
+    project.git('fsck', '--no-dangling');
+  });
+
+  test("the model is decided on the executor's catalog, not on this machine's", async () => {
+    const { world, bed } = site;
+    const { models } = await world.call('GET /providers/:name/models', {
+      params: { name: 'shell' },
+      query: { refresh: true },
+    });
+    expect(models.map(({ id }) => id)).toEqual(['everywhere', 'only-host']);
+    const project = await site.project();
+    const effective = `only-${bed.executor}`;
+    const task = await project.finish('echo $MODEL', { model: 'shell:only-host', fallbackModel: `shell:${effective}` });
+    expect(task.runs[0].model).toMatchObject({ requested: 'only-host', effective });
+    expect(await world.text(task.id)).toBe(`${effective}\n`);
+    expect(task.warnings).toMatchObject([{ kind: 'model_selection', message: expect.stringContaining(bed.executor) }]);
+  });
+
+  test('a run goes on, with no gap, through a cut link and a restart of the server', async () => {
+    const { world, bed } = site;
+    const [cut, restart, away] = [pause(), pause(), pause()];
+    const project = await site.project();
+    const { id } = await project.begin(
+      `seq 1 3; ${cut}; seq 4 6; ${restart}; seq 7 9; echo d > d.txt; ${away}; echo 10`,
+    );
+    await cut.reached();
+    await bed.cutLink(await world.task(id));
+    await cut.release();
+    await expect.poll(() => world.text(id)).toContain('6');
+    await world.killServer();
+    await restart.release();
+    await away.reached();
+    await world.start();
+    await world.until(id, ({ status }) => status === 'running');
+    await away.release();
+    expect(await world.settled(id)).toMatchObject({
+      status: 'review',
+      diff: { files: 1 },
+      runs: [{ status: 'completed' }],
+    });
+    expect((await world.text(id)).match(/\d+/g).join()).toBe('1,2,3,4,5,6,7,8,9,10');
+  });
+
+  test('stop leaves no process, and delete leaves nothing but the snapshot', async () => {
+    const { world, bed } = site;
+    const [detached, waiting] = [pause(), pause()];
+    const project = await site.project();
+    const { id } = await project.begin(`echo half > half.txt; (setsid ${detached} >/dev/null 2>&1 &); ${waiting}`);
+    await Promise.all([detached.reached(), waiting.reached()]);
+    const stopped = await world.act(id, 'stop');
+    expect([stopped.status, await detached.isRunning(), await waiting.isRunning()]).toEqual(['stopped', false, false]);
+    expect(await bed.remains(stopped)).toBe(true);
+
+    await world.call('DELETE /tasks/:id', { params: { id } });
+    expect(await bed.remains(stopped)).toBe(false);
+    expect(project.git('show', `${stopped.runs[0].snapshot}:half.txt`)).toBe('half');
+  });
+
+  test('`executor test` finds Node, git and the agent', async () => {
+    const { code, json } = await site.world.cli(['executor', 'test', site.bed.executor, '--json']);
+    const states = Object.fromEntries(json.findings.map(({ subject, state }) => [subject, state]));
+    expect(states).toMatchObject({ Connection: 'ok', Node: 'ok', git: 'ok', shell: 'ok', Cursor: 'absent' });
+    expect(code).toBe(0);
+  });
+}
+
+/** What those with a repository of their own must do as well. */
+export function isolatedConformance(site) {
+  conformance(site);
+
+  test('a task moves there and back, with its commits, files and conversation', async () => {
+    const { world, bed } = site;
+    const project = await site.project();
+    const here = await project.finish('echo 1 > one; git add one; git commit -qm One; echo 2 > two', {
+      executor: 'local',
+    });
+    const { id } = here;
+    expect(await world.cli(['task', 'rebind', id, '--executor', bed.executor])).toMatchObject({ code: 0 });
+    expect(existsSync(here.worktree)).toBe(false);
+
+    const there = await site.send(
+      id,
+      'cat two; echo "$PROMPT" | grep -c "qm [O]ne"; git add two; git commit -qm Two; echo 3 > three',
+    );
+    expect(there).toMatchObject({ said: '2\n1\n', runs: [{ executor: 'local' }, { executor: bed.executor }] });
+
+    const back = await world.act(id, 'rebind', { executor: 'local' });
+    expect(await bed.remains(there)).toBe(false);
+    expect(project.git('-C', back.worktree, 'status', '--porcelain')).toBe('?? three');
+    expect(project.git('-C', back.worktree, 'log', '--format=%s')).toBe('Two\nOne\nStart');
+  });
+}
+
+/** For those on another machine, which were added with `--pass-env NAMED`. */
+export function remoteConformance(site) {
+  isolatedConformance(site);
+
+  test('only the variables and stored keys that were named go there', async () => {
+    const { world, bed } = site;
+    await world.call('PUT /setup/:name-config', { params: { name: 'shell' }, body: { apiKey: 'stored-key' } });
+    const project = await site.project({ 'signalbox.yaml': 'setup: echo "$NAMED,$UNNAMED" > seen\n' });
+    const { id } = await project.finish('cat seen; echo "$NAMED,$UNNAMED,$SHELL_KEY"');
+    expect(await world.text(id)).toBe('named-value,\nnamed-value,,\n');
+
+    const { passEnv } = (await world.call('GET /executors')).find(({ name }) => name === bed.executor);
+    await world.cli(['executor', 'set', bed.executor, '--pass-env', [...passEnv, 'SHELL_KEY'].join()]);
+    expect((await site.send(id, 'echo $SHELL_KEY')).said).toBe('stored-key\n');
+  });
+}
+
+export function realClaude(site) {
+  test('the real Claude works there, and resumes its session', async () => {
+    const { world } = site;
+    world.api.script('Make c', [{ tool: 'Bash', input: { command: 'echo c > c.txt' } }, { text: 'Made.' }]);
+    const asked = world.api.script('And again', [{ text: 'Again.' }]);
+    const task = await (await site.project()).prompt('Make c', { model: 'sonnet' });
+    expect(task).toMatchObject({ status: 'review', provider: 'claude', diff: { files: 1 } });
+    expect(task.resumeCommand).toBeUndefined();
+
+    await world.restart();
+    await world.act(task.id, 'send', { message: 'And again' });
+    expect((await world.settled(task.id)).status).toBe('review');
+    expect(JSON.stringify(asked)).toContain('"tool_use"');
+  });
+}
