@@ -90,7 +90,7 @@ export const NewTask = z.strictObject({
   ...AgentChoice.shape,
   workflow: Name.optional(),
   /** Adds an attempt for each of these profiles, or `PROVIDER:ID` strings. The answer is the first. */
-  race: z.array(Argument).min(2, 'a race needs at least two attempts').max(LIMITS.raceAttempts).optional(),
+  race: z.array(Argument).min(2).max(LIMITS.raceAttempts).optional(),
   env: Environment.optional(),
 });
 export type NewTask = z.infer<typeof NewTask>;
