@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Permissions, ThinkingLevel } from '../contracts/models.ts';
+import { AMOUNTS, budgetAmount } from './budget-amount.ts';
 import { usageError } from './help.ts';
 
 /** An option that sets one field of a request. */
@@ -59,6 +60,7 @@ export const TASK_FIELDS = [
   field('--branch <name>', 'carry on from this existing branch'),
   field('--after <id>', 'wait for this task to land; repeatable', { name: 'dependsOn', parse: repeated, unset: [] }),
   field('--priority <n>', 'higher starts first', { parse: integer }),
+  field('--budget <amount>', `pause it at this much: ${AMOUNTS}`, { parse: budgetAmount, unset: null }),
   field('--label <label>', 'a label; repeatable', { name: 'labels', parse: repeated, unset: [] }),
   field('--plan', 'plan read-only first, and build once you approve'),
   field('--workflow <name>', 'take it through the steps of a workflow', { unset: null }),

@@ -15,6 +15,8 @@ const profileFields = {
   instructions: z.string().max(100_000).optional(),
   mcpServers: z.record(Name, McpServer).optional(),
   env: Environment.optional(),
+  /** The profile that takes its tasks while its provider is at a limit. */
+  handOverTo: Name.optional(),
 };
 
 /** `model` and `fallbackModel` are the provider's own ids. Replies hide `env` values and MCP secrets. */

@@ -17,6 +17,8 @@ export const Capabilities = z.object({
   mcpServers: z.boolean(),
   /** Whether sign-in can be started from here, by a link. */
   login: z.boolean(),
+  /** Absent where only a run can tell. */
+  reportsCost: z.boolean().optional(),
 });
 export type Capabilities = z.infer<typeof Capabilities>;
 
@@ -48,6 +50,8 @@ export const ProviderSettings = z.object({
   /** Ids that count as advertised although the agent does not list them. */
   extraModels: z.array(Argument).max(200),
   path: Argument.optional(),
+  /** Auto mode starts nothing on it while this many tasks, of any project, are at work on it. */
+  concurrency: z.int().min(1).max(1000).optional(),
   /** Run on a copy of the agent's settings, where it would otherwise rewrite the user's. */
   isolateConfig: z.boolean(),
 });

@@ -18,6 +18,10 @@ export const Settings = z.object({
   agentProposals: z.boolean(),
   /** How often GitHub is asked about each open pull request. */
   pullRequestPollSeconds: seconds.min(1),
+  /** The first wait after a rate limit that names no time. Each further one is twice as long. */
+  rateLimitWaitSeconds: seconds.positive(),
+  /** Keep the machine from sleeping while work runs. */
+  keepAwake: z.boolean(),
   /** Names, besides this machine's own, that the server answers to: a tunnel's, for example. */
   allowedHosts: z.array(z.hostname().toLowerCase()).max(20),
 });
@@ -30,6 +34,8 @@ export const DEFAULT_SETTINGS: Settings = {
   sessionIdleSeconds: 120,
   agentProposals: true,
   pullRequestPollSeconds: 60,
+  rateLimitWaitSeconds: 30,
+  keepAwake: true,
   allowedHosts: [],
 };
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Budget, BudgetChange } from './budgets.ts';
 import { conversationFields, ImageRef, Images } from './conversations.ts';
 import { PullRequest, Pushed } from './github.ts';
 import { LIMITS } from './limits.ts';
@@ -31,7 +32,7 @@ export const Task = z
     status: TaskStatus,
     phase: z.enum(['setup', 'agent', 'check']).optional(),
     waitingFor: z.enum(['permission', 'answer', 'approval', 'limit', 'budget', 'executor']).optional(),
-    /** Why a queued or waiting task is not running, in a sentence. */
+    /** Why it is not running, in a sentence. In auto mode, also why it is not starting or landing. */
     holdReason: z.string().optional(),
     check: z.enum(['none', 'passed', 'failed', 'stale']),
     checkResult: CheckResult.optional(),
@@ -49,6 +50,7 @@ export const Task = z
     proposed: z.boolean().optional(),
     /** The task whose agent proposed it. */
     proposedBy: z.string().optional(),
+    budget: Budget.optional(),
     diff: DiffStat.optional(),
     /** Commits on the base that the task lacks. */
     behind: z.int().optional(),
@@ -77,6 +79,7 @@ const taskFields = {
   branch: Argument.optional(),
   dependsOn: z.array(z.string()).max(1000).optional(),
   priority: z.int().min(-1_000_000).max(1_000_000).optional(),
+  budget: BudgetChange,
   labels: z.array(z.string().trim().min(1).max(60)).max(30).optional(),
   /** Short for the workflow `plan`. */
   plan: z.boolean().optional(),

@@ -4,6 +4,7 @@ import type { McpServer, NewProfile, Profile, ProfileChange } from '../contracts
 import { withChange } from '../platform/changes.ts';
 import { BUILT_IN_PROFILES } from '../providers/built-in-profiles.ts';
 import { displacedBy, refuseContradictions } from './agents/choice.ts';
+import { refuseUselessHandOver } from './scheduling/hand-overs.ts';
 import { Service } from './service.ts';
 
 export type StoredProfile = Omit<Profile, 'builtIn' | 'isDefault'>;
@@ -64,6 +65,8 @@ export class Profiles extends Service {
         withSecrets(server, (values) => unhide(values, secretsOf(old.mcpServers?.[name]))),
       );
     const profile = withChange(old, { ...change, ...models, ...displacedBy(change), env, mcpServers });
+    if (change.handOverTo && change.handOverTo !== old.handOverTo)
+      refuseUselessHandOver(profile, this.get(change.handOverTo));
     const { capabilities, label } = this.services.providers.factory.get(profile.provider);
     if (capabilities.thinking === 'model') {
       if (change.thinking)

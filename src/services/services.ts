@@ -40,6 +40,12 @@ import { Providers } from './providers/providers.ts';
 import { Races } from './races/races.ts';
 import { Comments } from './review/comments.ts';
 import { ViewedFiles } from './review/viewed-files.ts';
+import { AutoMerge } from './scheduling/auto-merge.ts';
+import { AutoMode } from './scheduling/auto-mode.ts';
+import { Backlogs } from './scheduling/backlogs.ts';
+import { Budgets } from './scheduling/budgets.ts';
+import { Gate } from './scheduling/gate.ts';
+import { Pauses } from './scheduling/pauses.ts';
 import { Scheduler } from './scheduling/scheduler.ts';
 import { SettingsService } from './settings.ts';
 import { Progress } from './tasks/progress.ts';
@@ -99,6 +105,12 @@ export class Services extends Foundation {
   readonly runs: Runs = new Runs(this);
   readonly checks: Checks = new Checks(this);
   readonly progress: Progress = new Progress(this);
+  readonly pauses: Pauses = new Pauses(this);
+  readonly budgets: Budgets = new Budgets(this);
+  readonly backlogs: Backlogs = new Backlogs(this);
+  readonly autoMode: AutoMode = new AutoMode(this);
+  readonly autoMerge: AutoMerge = new AutoMerge(this);
+  readonly gate: Gate = new Gate(this);
   readonly scheduler: Scheduler = new Scheduler(this);
   readonly agents: AgentService = new AgentService(this);
   readonly tasks: Tasks = new Tasks(this);
@@ -145,14 +157,15 @@ export class Services extends Foundation {
       'Cleaning up',
       this.cleanUp.resume().finally(() => this.releases.resume()),
     );
-    this.scheduler.wake();
+    this.autoMerge.resume();
+    this.scheduler.resume();
   }
 
   /** Before a shutdown: how many conversations were stopped, and how many go on. */
   async windDown(stopRuns: boolean): Promise<{ stopped: number; stillRunning: number }> {
     const atWork = () =>
       this.store.conversations.withStatus('running', 'waiting', 'merging').filter((one) => !isAtGate(one));
-    // The queued ones first, or each stop would make room for one of them.
+    this.scheduler.close();
     const stopping = stopRuns ? [...this.store.conversations.withStatus('queued'), ...atWork()] : [];
     await Promise.allSettled(stopping.map(({ id, kind }) => (kind === 'task' ? this.tasks : this.agents).stop(id)));
     if (stopRuns) await this.terminals.endAll();
@@ -161,6 +174,7 @@ export class Services extends Foundation {
   }
 
   close(): void {
+    this.scheduler.close();
     this.standing.close();
     this.previews.close();
     this.workers.close();

@@ -17,6 +17,8 @@ export interface Turn {
   images?: ImageRef[];
   /** Runs on this, not on the conversation's choice. */
   choice?: AgentChoice;
+  /** Its choice stands in for one whose provider is paused. */
+  handedOver?: boolean;
 }
 
 export interface StoredSession {
@@ -77,6 +79,7 @@ type SharedWithTask = Pick<
   | 'labels'
   | 'proposed'
   | 'proposedBy'
+  | 'budget'
   | 'diff'
   | 'checkResult'
   | 'behind'
@@ -111,6 +114,20 @@ export interface TaskRecord extends ConversationState, SharedWithTask {
   /** Files that were handed to the agent with conflict markers. */
   resolving?: string[];
   workflow?: WorkflowState;
+  /** Auto mode started it, and no person has since. */
+  unattended?: boolean;
+  /** Auto mode does not move it to another executor. */
+  executorNamed?: boolean;
+  /** Its next run tries the provider even at its limit. */
+  insists?: boolean;
+  /** Runs in a row that met a limit. */
+  limitWaits?: number;
+  /** Its run is being ended for a budget. */
+  cutForBudget?: boolean;
+  /** Times that auto mode handed it back to make it merge. */
+  resolves?: number;
+  /** A person took it out of the merge queue, so auto mode leaves it. */
+  keptInReview?: boolean;
   merge?: MergeEntry;
   /** Its branch on a remote, as last pushed or pulled. `theirs` is the last commit there that others made. */
   pushed?: { remote: string; branch: string; commit: string; tree: string; theirs?: string; compareUrl?: string };
@@ -161,6 +178,8 @@ export interface MergeEntry {
   snapshot: SnapshotCommit;
   /** Nobody asked for this one merge. */
   unattended?: boolean;
+  /** It does not land if the project has no check by then. */
+  checkedOnly?: boolean;
   attempt?: MergeAttempt;
 }
 
@@ -188,6 +207,8 @@ export interface RunRecord {
   fresh?: boolean;
   /** The agent got the prompt, and answered something. */
   began?: boolean;
+  /** The agent said its last words, so an interruption after that cuts nothing short. */
+  finished?: boolean;
   /** The session that the conversation had before it. */
   resumedId?: string;
   endSeq?: number;

@@ -13,6 +13,8 @@ export function scratchEnvironment(root, extra = {}) {
   for (const folder of [home, tmp, bin]) mkdirSync(folder, { recursive: true });
   // Node's own folder stays off PATH: globally installed agents live there.
   symlinkSync(process.execPath, join(bin, 'node'));
+  // No test may keep this machine awake, or reach its system bus.
+  for (const name of ['systemd-inhibit', 'caffeinate']) symlinkSync('/usr/bin/true', join(bin, name));
   writeFileSync(join(home, '.gitconfig'), '[user]\n\tname = Test\n\temail = test@example.invalid\n');
   return {
     PATH: `${bin}:/usr/bin:/bin`,
@@ -22,6 +24,7 @@ export function scratchEnvironment(root, extra = {}) {
     GIT_CONFIG_NOSYSTEM: '1',
     // The only gh that the product can find is the stand-in, if the test installs it.
     GH_PATH: join(bin, 'gh'),
+    DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${join(root, 'no-bus')}`,
     // Nothing listens here. A test that needs a model passes its own server's address.
     ANTHROPIC_BASE_URL: 'http://127.0.0.1:9',
     ANTHROPIC_API_KEY: 'dummy',

@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
+import { autoCommand } from './auto.ts';
 import { breakdownCommand } from './breakdown.ts';
+import { budgetCommand } from './budget.ts';
 import { chatCommand } from './chat/index.ts';
 import { cleanCommand } from './clean.ts';
 import { completionsCommand } from './completions.ts';
@@ -26,7 +28,7 @@ import { workflowCommand } from './workflow.ts';
 
 /** Every command, under its heading in the help. Completions are made from the same tree. */
 export const commandGroups: Record<string, ((program: Command) => void)[]> = {
-  'Work:': [openCommand, runCommand, taskCommand, chatCommand, cleanCommand, demoCommand],
+  'Work:': [openCommand, runCommand, taskCommand, autoCommand, budgetCommand, chatCommand, cleanCommand, demoCommand],
   'Plans:': [breakdownCommand, importCommands, githubCommand],
   'Look back:': [insightsCommand, diskCommand, webhookCommand],
   'Agents:': [doctorCommand, modelsCommand, providerCommand, profileCommand, executorCommand, mcpCommands],

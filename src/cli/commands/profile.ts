@@ -23,6 +23,7 @@ const FIELDS = [
   ...AGENT_FIELDS,
   field('--description <text>', 'what it is for', { unset: null }),
   field('--instructions <text>', 'added to the system prompt; - reads standard input', { unset: null }),
+  field('--hand-over-to <profile>', 'takes its tasks while its provider is at a limit', { unset: null }),
   field('--allowed-tools <names>', 'the only tools it may use, comma-separated', { parse: commaList, unset: null }),
   field('--env <name[=value]>', "a variable; without a value, this shell's; repeatable", {
     parse: variable,
@@ -153,6 +154,7 @@ function profileDetails(profile: Profile): string {
     Description: text(profile.description),
     Model: text(`${profileModelString(profile)}${profile.exactModel ? ', exactly' : ''}`),
     Fallback: profile.autoFallback ? "the provider's default" : text(profile.fallbackModel),
+    'Hands over to': profile.handOverTo,
     Thinking: profile.thinking,
     Permissions: profile.permissions,
     'Max turns': profile.maxTurns?.toString(),

@@ -4,13 +4,22 @@ import { notFound } from '../../contracts/failure.ts';
 import type { ProviderConfigChange, ProviderInfo } from '../../contracts/providers.ts';
 import { openBrowser } from '../browser.ts';
 import { type Context, handle } from '../context.ts';
-import { addChangeFields, commaList, type FieldOptions, field, fieldValues, requireChange } from '../fields.ts';
+import {
+  addChangeFields,
+  commaList,
+  type FieldOptions,
+  field,
+  fieldValues,
+  integer,
+  requireChange,
+} from '../fields.ts';
 import { examples, usageError } from '../help.ts';
 import { textOrStdin } from '../input.ts';
 import { ask } from '../terminal/ask.ts';
 import { whileSpinning } from '../terminal/spinner.ts';
 import { oneLine } from '../terminal/text.ts';
 import { providerDetails, providerTable } from '../views/provider.ts';
+import { pauseCommands } from './pause.ts';
 
 const list = { parse: commaList, unset: null };
 const FIELDS = [
@@ -18,6 +27,7 @@ const FIELDS = [
   field('--enabled-models <ids>', 'the models that pickers show, comma-separated', list),
   field('--extra-models <ids>', 'ids to accept although the agent does not list them', list),
   field('--path <program>', "the agent's program, if it is not found by itself", { unset: null }),
+  field('--concurrency <n>', 'the most tasks that auto mode runs on it at once', { parse: integer, unset: null }),
   field('--isolate-config', "run on a copy of the agent's settings", { unset: null }),
   field('--no-isolate-config', "run on the agent's own settings"),
 ];
@@ -63,6 +73,7 @@ export function providerCommand(program: Command): void {
     .command('disable <name>')
     .description('refuse every run of a provider')
     .action(handle((context, _, name: string) => configure(context, name, { enabled: false })));
+  pauseCommands(provider);
 
   provider
     .command('add <name> <command...>')

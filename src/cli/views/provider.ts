@@ -36,6 +36,7 @@ export function providerDetails({ name, config, status, command, keyVariable }: 
     'Default model': text(config.defaultModel) ?? "the agent's own",
     'Enabled models': text(config.enabledModels.join(', ')) || 'all',
     'Extra models': text(config.extraModels.join(', ')),
+    'In auto mode': config.concurrency !== undefined && `${config.concurrency} at a time`,
     'API key': config.hasApiKey ? text(`stored${keyVariable ? `, given as ${keyVariable}` : ''}`) : 'none stored',
     'Isolated config': config.isolateConfig && 'yes',
   });

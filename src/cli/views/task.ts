@@ -1,3 +1,4 @@
+import { describeBudget } from '../../contracts/budget-text.ts';
 import type { Task } from '../../contracts/tasks.ts';
 import { facts, stdout, table } from '../terminal/output.ts';
 import { ago, clean, count, duration, indent, oneLine } from '../terminal/text.ts';
@@ -54,6 +55,7 @@ function nextCommands(task: Task): string[] {
     return [look, `approve ${id}`, `deny ${id} REASON`];
   }
   if (task.race && !task.race.picked && task.status === 'review') return [`race ${id}`, 'pick ID'];
+  if (task.waitingFor === 'budget') return [`diff ${id}`, `stop ${id}`];
   switch (task.status) {
     case 'backlog':
       return task.proposed ? [`accept ${id}`, `start ${id}`, `delete ${id}`] : [`start ${id}`];
@@ -144,6 +146,7 @@ export function taskDetails(task: Task): string {
     'Proposed by': task.proposedBy,
     After: task.dependsOn.join(', '),
     Priority: task.priority !== 0 && String(task.priority),
+    Budget: describeBudget(task.budget),
     Labels: text(task.labels.join(', ')),
     Queued: task.queuedMessages.length > 0 && count(task.queuedMessages.length, 'message'),
     Resume: text(task.resumeCommand),

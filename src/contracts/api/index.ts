@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { autoRoutes } from './auto.ts';
 import { chatRoutes, conversationRoutes } from './conversations.ts';
 import { executorRoutes } from './executors.ts';
 import { githubRoutes } from './github.ts';
@@ -25,6 +26,7 @@ export const routes = {
   ...mergingRoutes,
   ...proposalRoutes,
   ...terminalRoutes,
+  ...autoRoutes,
   ...reviewRoutes,
   ...insightRoutes,
   ...conversationRoutes,

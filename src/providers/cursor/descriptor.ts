@@ -17,6 +17,7 @@ export const cursorDescriptor: ProviderDescriptor = {
     // Cursor reads MCP servers from the workspace and the user's home, and neither is ours to change.
     mcpServers: false,
     login: true,
+    reportsCost: false,
   },
   builtInModels: [
     { id: 'auto', name: 'Auto' },

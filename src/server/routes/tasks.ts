@@ -22,7 +22,7 @@ export function taskHandlers(services: Services): Handlers<typeof taskRoutes> {
     'DELETE /tasks/:id': act((id) => cleanUp.deleteTask(id)),
     'POST /tasks/:id/restore': act((id) => restoring.restoreDeleted(id)),
     'POST /tasks/:id/start': act((id) => tasks.start(id)),
-    'POST /tasks/:id/retry': act((id) => tasks.start(id)),
+    'POST /tasks/:id/retry': act((id) => tasks.start(id, { retry: true })),
     'POST /tasks/:id/send': act((id, { body }) => tasks.send(id, body)),
     'POST /tasks/:id/stop': act((id) => tasks.stop(id)),
     'POST /tasks/:id/reset': act((id) => agents.reset(id)),

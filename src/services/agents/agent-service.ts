@@ -49,14 +49,24 @@ export class AgentService extends Service {
   async start(id: string): Promise<void> {
     const { conversations, resolver } = this.services;
     await resolver.probeDefault(usable(conversations.get(id)));
-    await this.#whenUndisturbed(id, () => {
-      const conversation = usable(conversations.get(id));
+    await this.#whenUndisturbed(id, () => this.carryOn(id));
+  }
+
+  /** The part of `start` that can be in a larger transaction. */
+  carryOn(id: string): void {
+    this.store.transaction(() => {
+      const conversation = usable(this.services.conversations.get(id));
       if (isActive(conversation)) return;
-      const waiting = this.#waitingTurns(conversation);
-      const again = this.#unfinishedTurn(conversation);
-      if (again || waiting.length > 0) this.enqueue(id, again ? [again, ...waiting] : waiting);
+      const turns = this.turnsLeft(conversation);
+      if (turns.length > 0) this.enqueue(id, turns);
       else this.services.progress.carryOn(id);
     });
+  }
+
+  /** What the last run left unfinished, then what waits. */
+  turnsLeft(conversation: ConversationRecord): Turn[] {
+    const again = this.#unfinishedTurn(conversation);
+    return [...(again ? [again] : []), ...this.#waitingTurns(conversation)];
   }
 
   /** Replaces the queue. It is worked through as soon as the scheduler allows. */

@@ -37,6 +37,7 @@ export class RunEvent {
     else if (event.type === 'warning') conversations.warn(id, event, this.#scope, this.#at);
     else if (event.type !== 'started' && event.type !== 'ended') conversations.emit(id, event, this.#scope, this.#at);
 
+    if (event.type === 'complete') store.runs.patch(this.#record.run.id, { finished: true });
     if (event.type === 'request') this.#waitFor([...requests, event.request]);
     if (event.type === 'request_settled') this.#waitFor(requests.filter((request) => request.id !== event.requestId));
     const activity = activityOf(event, this.#conversation);

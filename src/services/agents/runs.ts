@@ -19,7 +19,15 @@ import { RunEvent } from './run-events.ts';
 import { addUsage } from './usage.ts';
 
 /** Warnings that outlast the run that they came with. */
-const LASTING_WARNINGS = ['model_selection', 'uncommitted_changes', 'base_behind', 'project_file', 'worktree'];
+const LASTING_WARNINGS = [
+  'model_hand_over',
+  'budget_unenforced',
+  'model_selection',
+  'uncommitted_changes',
+  'base_behind',
+  'project_file',
+  'worktree',
+];
 
 const INTERRUPTED: ErrorInfo = {
   code: 'RUN_INTERRUPTED',
@@ -142,8 +150,10 @@ export class Runs extends Service implements JobHandler {
     new RunEvent(this.services, this.get(runId), at).store(event);
   }
 
-  async collect({ conversationId: id, runId }: JobRecord, result: JobResult) {
-    const { conversations, workspaces, progress, stepRuns } = this.services;
+  async collect({ conversationId: id, runId, stopping }: JobRecord, ended: JobResult) {
+    const { conversations, workspaces, progress, stepRuns, gate } = this.services;
+    const wasTooLate = stopping === 'interrupt' && ended.status === 'stopped' && this.get(runId).finished;
+    const result: JobResult = wasTooLate ? { ...ended, status: 'completed' } : ended;
     const saved =
       conversations.get(id).kind === 'task' ? await workspaces.afterJob(id, result, this.get(runId).before) : undefined;
     const step = saved && (await stepRuns.collect(this.get(runId), result, saved.change));
@@ -155,7 +165,7 @@ export class Runs extends Service implements JobHandler {
       step?.apply(status === 'completed');
       this.#end(this.get(runId), status, error);
       if (saved?.change.snapshot) workspaces.recordRun(id, this.get(runId));
-      progress.afterRun(job, { status, error, settings: saved?.settings });
+      if (!gate.afterRun(job, this.get(runId))) progress.afterRun(job, { status, error, settings: saved?.settings });
     };
   }
 

@@ -54,6 +54,7 @@ export function taskView(store: Store, record: TaskRecord, detail: Detail = 'who
     pullRequest: record.pullRequest,
     landed: landed && { commit: landed.commit, at: landed.at, by: landed.by },
     workflow: record.workflow && workflowView(store, record.workflow, detail === 'whole'),
+    budget: record.budget,
     race: record.race,
     ...{ reverted, deletedAt },
   };

@@ -1,5 +1,5 @@
 import type { ErrorInfo } from '../../contracts/errors.ts';
-import { toErrorInfo } from '../../contracts/failure.ts';
+import { refusal, toErrorInfo } from '../../contracts/failure.ts';
 import type { CheckResult } from '../../contracts/merging.ts';
 import { advanceBranch } from '../../git/landing.ts';
 import { branchTip, isAncestor, treeOf } from '../../git/repository.ts';
@@ -103,6 +103,10 @@ export class MergeQueue extends Service {
   async #land(task: Queued, check: string | undefined): Promise<void> {
     const { projects, candidates } = this.services;
     const { attempt } = task.merge;
+    if (!check && task.merge.checkedOnly) {
+      const suggestion = `Merge it yourself with \`signalbox task merge ${task.id}\`, or set a check again.`;
+      throw refusal('NO_CHECK', 'The project no longer has a check, so it does not land unattended.', suggestion);
+    }
     if (!attempt?.commit || attempt.check !== check) return candidates.discard(task);
     const { onto, commit } = attempt;
     if (commit === onto || (await advanceBranch(projects.git(task.projectId), task.baseBranch, onto, commit)))

@@ -17,6 +17,7 @@ interface MergeOptions {
   strategy?: MergeStrategy;
   /** Nobody asked for this one merge. */
   unattended?: boolean;
+  checkedOnly?: boolean;
 }
 
 /** Decides whether a task may join the merge queue, and with what. Asking again while it is there changes nothing. */
@@ -31,7 +32,7 @@ export class MergeRequests extends Service {
     };
   }
 
-  merge(id: string, { message, strategy, unattended }: MergeOptions): Promise<void> {
+  merge(id: string, { message, strategy, unattended, checkedOnly }: MergeOptions): Promise<void> {
     const { conversations, workspaces, workers, mergeQueue } = this.services;
     return workspaces.exclusively(id, async (found) => {
       if (found.merge?.kind === 'merge' || found.status === 'done') return;
@@ -59,6 +60,7 @@ export class MergeRequests extends Service {
         from,
         snapshot,
         unattended,
+        checkedOnly,
         message: message ?? defaults.message,
         strategy: strategy ?? defaults.strategy,
       });

@@ -60,6 +60,7 @@ export class Providers extends Service {
       this.#settings.put(name, withChange(this.#settings.get(name) ?? {}, { ...change, defaultModel })),
     );
     if (apiKey !== undefined || change.path !== undefined) this.services.probes.forgetStatus(name);
+    if (apiKey !== undefined) this.services.pauses.trySignIn(name);
     return this.config(name);
   }
 

@@ -44,8 +44,8 @@ export class Races extends Service {
 
   /** Before they start, attempts stay the same task. */
   async share(task: TaskRecord, request: TaskChange): Promise<void> {
-    const { prompt, title, baseBranch, dependsOn, priority, plan, workflow } = request;
-    const change = { prompt, title, baseBranch, dependsOn, priority, plan, workflow };
+    const { prompt, title, baseBranch, dependsOn, priority, plan, workflow, budget } = request;
+    const change = { prompt, title, baseBranch, dependsOn, priority, plan, workflow, budget };
     for (const id of this.waitingWith(task)) await this.services.tasks.changeOne(id, change);
   }
 
@@ -90,6 +90,7 @@ export class Races extends Service {
       }
     });
     scheduler.wake();
+    this.services.autoMerge.review(projectId);
     for (const other of attempts.filter(isOther)) {
       // A later pick may have chosen this one meanwhile.
       if (conversations.task(id).race?.picked === id) await cleanUp.deleteTask(other);

@@ -19,6 +19,7 @@ import { lineage } from '../agents/hand-over.ts';
 import { checkPrompt, oneLine, saveImages, titleFrom } from '../agents/messages.ts';
 import { BRIEF_PROMPT_LENGTH, taskView } from '../agents/views.ts';
 import { LOCAL } from '../jobs/executors.ts';
+import { changedBudget } from '../scheduling/spending.ts';
 import { Service } from '../service.ts';
 import { findCycle } from './dependencies.ts';
 
@@ -34,14 +35,16 @@ export class Tasks extends Service {
     const unknown = query.status?.split(',').find((status) => !TaskStatus.safeParse(status).success);
     if (unknown)
       throw wrongUsage('INVALID_REQUEST', `${unknown} is not a status. They are ${TaskStatus.options.join(', ')}.`);
+    const reasonOf = this.services.scheduler.holdReasons();
     const tasks = this.store.conversations
       .tasks(query)
-      .map((task) => taskView(this.store, task, query.brief ? 'brief' : 'list'));
+      .map((task) => ({ ...taskView(this.store, task, query.brief ? 'brief' : 'list'), holdReason: reasonOf(task) }));
     return { tasks, total: this.store.conversations.countTasks(query) };
   }
 
   view(id: string): Task {
-    return taskView(this.store, this.services.conversations.task(id));
+    const task = this.services.conversations.task(id);
+    return { ...taskView(this.store, task), holdReason: this.services.scheduler.holdReasons()(task) };
   }
 
   /** `history` is what was said in the chat that it comes from. */
@@ -81,6 +84,8 @@ export class Tasks extends Service {
         promptStart: shorten(prompt, BRIEF_PROMPT_LENGTH),
         images: saveImages(this.store, request.images),
         executor: executors.get(request.executor ?? LOCAL).name,
+        executorNamed: request.executor !== undefined || undefined,
+        budget: changedBudget(undefined, request.budget),
         dependsOn: this.#dependencies(blank, request.dependsOn ?? []),
         priority: request.priority ?? 0,
         labels: [...new Set(request.labels)],
@@ -119,6 +124,8 @@ export class Tasks extends Service {
         ...this.services.workflows.afterChoice(task, request, 'step'),
         ...workflowChange(task),
         ...(title ? { title: oneLine(title) } : {}),
+        ...(request.executor ? { executorNamed: true } : {}),
+        budget: changedBudget(task.budget, request.budget),
         priority: priority ?? task.priority,
         labels: labels ? [...new Set(labels)] : task.labels,
         dependsOn: dependsOn ? this.#dependencies(task, dependsOn) : task.dependsOn,
@@ -129,8 +136,8 @@ export class Tasks extends Service {
   }
 
   /** Starting what is under way changes nothing, so the request is safe to repeat. */
-  async start(id: string): Promise<void> {
-    const { conversations, agents } = this.services;
+  async start(id: string, { retry = false } = {}): Promise<void> {
+    const { conversations, agents, scheduler } = this.services;
     const task = usable(conversations.task(id));
     if (task.status === 'review' || task.status === 'done') {
       throw refusal(
@@ -139,7 +146,10 @@ export class Tasks extends Service {
         `Ask for more with \`signalbox task send ${id} MESSAGE\`.`,
       );
     }
-    for (const attempt of [id, ...this.services.races.waitingWith(task)]) await agents.start(attempt);
+    for (const attempt of [id, ...this.services.races.waitingWith(task)]) {
+      scheduler.takeByHand(attempt, { retry });
+      await agents.start(attempt);
+    }
   }
 
   async stop(id: string): Promise<void> {
@@ -153,6 +163,7 @@ export class Tasks extends Service {
     this.services.resolver.choose({}, { ...message, fallbackModel: undefined });
     if (usable(conversations.task(id)).status === 'done') await syncing.reopen(id);
     await agents.send(id, message);
+    this.services.scheduler.takeByHand(id);
   }
 
   #promptChange(task: TaskRecord, prompt: string | undefined): ConversationChange {

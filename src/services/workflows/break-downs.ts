@@ -46,8 +46,15 @@ export class BreakDowns extends Service {
       const proposal = edited ?? readJson<ProposedTask[]>(this.store, state.proposalId);
       if (!proposal)
         throw refusal('NO_PROPOSAL', 'No tasks have been proposed.', `Ask again with \`signalbox task deny ${id}\`.`);
-      const { projectId, baseBranch, executor, priority, labels, choice } = conversations.task(id);
-      const shared = { ...choice, projectId, baseBranch, executor, priority, labels };
+      const { projectId, baseBranch, executor, executorNamed, priority, labels, choice } = conversations.task(id);
+      const shared = {
+        ...choice,
+        projectId,
+        baseBranch,
+        executor: executorNamed ? executor : undefined,
+        priority,
+        labels,
+      };
       const ids = new Map<string, string>();
       for (const { key, title, prompt, after = [] } of inOrder(proposal)) {
         const dependsOn = after.flatMap((other) => ids.get(other) ?? []);

@@ -91,7 +91,7 @@ export class Workflows extends Service {
   choiceFor(conversation: ConversationRecord, turn: Turn | undefined): AgentChoice {
     const state = conversation.kind === 'task' ? conversation.workflow : undefined;
     const own = turn?.choice ?? conversation.choice;
-    if (!state || (turn?.choice && turn.from !== 'user')) return own;
+    if (!state || (turn?.choice && (turn.from !== 'user' || turn.handedOver))) return own;
     const { profile, model } = stepOf(state, turn?.step ?? authorOf(state));
     if (!profile && !model) return own;
     // The task's model options are about its own model. Its limits hold for every step.

@@ -43,7 +43,7 @@ export function controlCommands(task: Command): void {
   taskAction(
     task,
     'retry',
-    "carry on with a failed or stopped task, in this shell's environment",
+    "carry on with a task that failed, was stopped or waits for a limit, in this shell's environment",
     ({ call, env }, params) => call('POST /tasks/:id/retry', { params, body: { env } }),
   );
   taskAction(task, 'reset', 'give the next run a fresh context; the files stay', ({ call }, params) =>

@@ -1,0 +1,136 @@
+import type { ProjectBudgets, ProjectBudgetsChange } from '../../contracts/auto.ts';
+import type { Budget, Spending } from '../../contracts/budgets.ts';
+import type { Run } from '../../contracts/conversations.ts';
+import { counted } from '../../platform/text.ts';
+import type { ConversationRecord, RunRecord, TaskRecord } from '../../store/records.ts';
+import { Service } from '../service.ts';
+import { addSpending, changedBudget, hasAmount, midnight, NOTHING_SPENT, reachedAmount, tokensIn } from './spending.ts';
+
+const UNENFORCED = 'budget_unenforced';
+
+/** What tasks and a project's day may spend, and what they have. */
+export class Budgets extends Service {
+  readonly #budgets = this.store.collection<{ day?: Budget; task?: Budget }>('budgets');
+  /** By project: the runs that ended on its latest day. */
+  readonly #days = this.store.collection<{ from: number; spent: Spending }>('day-spending');
+
+  view(projectId: string): ProjectBudgets {
+    const { day = {}, task = {} } = this.#budgets.get(projectId) ?? {};
+    const spentToday = this.#spentToday(projectId);
+    const { runsWithoutCost, runsWithoutTokens } = spentToday;
+    const uncounted = (runs: number, what: string) =>
+      `${counted(runs, 'run')} today reported no ${what}, so the day's budget can't count ${runs === 1 ? 'it' : 'them'}. A budget in time counts every run.`;
+    const warnings = [
+      ...(day.usd && runsWithoutCost > 0 ? [uncounted(runsWithoutCost, 'cost')] : []),
+      ...(day.tokens && runsWithoutTokens > 0 ? [uncounted(runsWithoutTokens, 'tokens')] : []),
+    ];
+    return { day, task, spentToday, reached: this.dayReached(projectId), warnings };
+  }
+
+  change(projectId: string, change: ProjectBudgetsChange): ProjectBudgets {
+    const { day, task } = this.#budgets.get(projectId) ?? {};
+    this.store.transaction(() => {
+      this.#budgets.put(projectId, { day: changedBudget(day, change.day), task: changedBudget(task, change.task) });
+      this.store.events.changed('auto', projectId, projectId);
+    });
+    return this.view(projectId);
+  }
+
+  appliesTo(task: TaskRecord): boolean {
+    return hasAmount(this.#ofTask(task)) || this.#budgets.get(task.projectId)?.day !== undefined;
+  }
+
+  dayReached(projectId: string): string | undefined {
+    const day = this.#budgets.get(projectId)?.day;
+    const amount = day && reachedAmount(day, this.#spentToday(projectId));
+    return (
+      amount &&
+      `The project has reached today's budget of ${amount}. Work goes on at midnight, or once you raise it: \`signalbox budget --day AMOUNT\`.`
+    );
+  }
+
+  taskReached(task: TaskRecord): string | undefined {
+    const amount = task.lastRunId && reachedAmount(this.#ofTask(task), this.#spentBy(task));
+    return (
+      amount &&
+      `It has reached its budget of ${amount}. Its work is kept, and goes on once you raise it: \`signalbox task edit ${task.id} --budget AMOUNT\`.`
+    );
+  }
+
+  /** How long until a budget in time stops the task's run, if nothing else changes. */
+  msLeft(task: TaskRecord): number {
+    const [own, day] = [this.#ofTask(task).minutes, this.#budgets.get(task.projectId)?.day?.minutes];
+    const runs = () => Math.max(1, this.#liveRuns(task.projectId).length);
+    const minutes = Math.min(
+      own === undefined ? Number.POSITIVE_INFINITY : own - this.#spentBy(task).minutes,
+      day === undefined ? Number.POSITIVE_INFINITY : (day - this.#spentToday(task.projectId).minutes) / runs(),
+    );
+    return minutes * 60_000;
+  }
+
+  liveRun({ jobId }: ConversationRecord): Run | undefined {
+    const runId = this.services.jobs.get(jobId)?.runId;
+    return runId ? this.store.runs.get(runId)?.run : undefined;
+  }
+
+  /** Some providers are known never to report a cost, and the user should hear that before the money is spent. */
+  onRunBegun(task: TaskRecord): void {
+    const run = this.liveRun(task);
+    if (!run) return;
+    const { capabilities } = this.services.providers.factory.get(run.provider);
+    if (capabilities.reportsCost === false && this.#limits(task, 'usd')) this.#warn(task, run, 'cost', 'money');
+  }
+
+  onRunEnded(conversation: ConversationRecord, { run, began }: RunRecord): void {
+    const { projectId } = conversation;
+    const spent = addSpending(this.#endedToday(projectId), run.usage, msToday(run), began);
+    this.#days.put(projectId, { from: midnight(Date.now()), spent });
+    if (conversation.kind === 'chat' || !began) return;
+    if (this.#limits(conversation, 'usd') && run.usage?.costUsd === undefined)
+      this.#warn(conversation, run, 'cost', 'money');
+    else if (this.#limits(conversation, 'tokens') && tokensIn(run.usage) === undefined)
+      this.#warn(conversation, run, 'tokens', 'tokens');
+  }
+
+  #limits(task: TaskRecord, measure: keyof Budget): boolean {
+    return (this.#ofTask(task)[measure] ?? this.#budgets.get(task.projectId)?.day?.[measure]) !== undefined;
+  }
+
+  #warn({ id, warnings }: TaskRecord, { id: runId, provider }: Run, missing: string, measure: string): void {
+    const message = `${provider} gives no figure for this run's ${missing}, so a budget in ${measure} can't be enforced for it. A budget in time always can.`;
+    if (warnings.some((warning) => warning.message === message)) return;
+    this.services.conversations.warn(id, { kind: UNENFORCED, message }, { runId, provider });
+  }
+
+  #ofTask({ projectId, budget }: TaskRecord): Budget {
+    return { ...this.#budgets.get(projectId)?.task, ...budget };
+  }
+
+  #spentBy(task: TaskRecord): Spending {
+    const ended = addSpending(NOTHING_SPENT, task.usage, task.durationMs);
+    const run = this.liveRun(task);
+    return run ? addSpending(ended, run.usage, Date.now() - Date.parse(run.startedAt)) : ended;
+  }
+
+  #endedToday(projectId: string): Spending {
+    const day = this.#days.get(projectId);
+    return day?.from === midnight(Date.now()) ? day.spent : NOTHING_SPENT;
+  }
+
+  #spentToday(projectId: string): Spending {
+    const add = (spent: Spending, run: Run) => addSpending(spent, run.usage, msToday(run));
+    return this.#liveRuns(projectId).reduce(add, this.#endedToday(projectId));
+  }
+
+  #liveRuns(projectId: string): Run[] {
+    return this.services.jobs.list().flatMap(({ runId, conversationId }) => {
+      const isOurs = runId && this.store.conversations.get(conversationId)?.projectId === projectId;
+      return (isOurs && this.store.runs.get(runId)?.run) || [];
+    });
+  }
+}
+
+function msToday({ startedAt }: Run): number {
+  const now = Date.now();
+  return now - Math.max(Date.parse(startedAt), midnight(now));
+}

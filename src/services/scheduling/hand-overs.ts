@@ -1,0 +1,38 @@
+import { wrongUsage } from '../../contracts/failure.ts';
+import type { AgentChoice, Permissions } from '../../contracts/models.ts';
+import type { Profile } from '../../contracts/profiles.ts';
+
+type StoredProfile = Omit<Profile, 'builtIn' | 'isDefault'>;
+type FindProfile = (name: string) => StoredProfile | undefined;
+
+const STRICTEST_FIRST: Permissions[] = ['read-only', 'ask', 'full'];
+
+/** The choices that a run may be handed over to, in order. None may do more than the first was allowed. */
+export function handOversOf(choice: AgentChoice, find: FindProfile): AgentChoice[] {
+  const first = choice.profile ? find(choice.profile) : undefined;
+  if (!first || (choice.exactModel ?? first.exactModel)) return [];
+  const allowed = choice.permissions ?? first.permissions ?? 'full';
+  const chain = [first];
+  for (let name = first.handOverTo; name; ) {
+    const next = find(name);
+    if (!next || chain.some((seen) => seen.name === next.name)) break;
+    chain.push(next);
+    name = next.exactModel ? undefined : next.handOverTo;
+  }
+  return chain.slice(1).map(({ name, permissions }) => ({
+    profile: name,
+    permissions: STRICTEST_FIRST.find((mode) => mode === allowed || mode === permissions),
+    maxTurns: choice.maxTurns,
+  }));
+}
+
+export function refuseUselessHandOver(from: StoredProfile, to: StoredProfile): void {
+  if (from.exactModel)
+    throw wrongUsage('EXACT_AND_HAND_OVER', 'An exact model allows no hand-over.', 'Drop one of the two.');
+  if (from.provider !== to.provider) return;
+  throw wrongUsage(
+    'HAND_OVER_SAME_PROVIDER',
+    `${to.name} also runs on ${from.provider}, and a limit pauses the whole provider.`,
+    'Name a profile of another provider.',
+  );
+}
