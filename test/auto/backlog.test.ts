@@ -17,7 +17,7 @@ test('thirty tasks on three providers each end where they should, and every comm
   });
   const agent = await world.acp('scripted');
   await world.call('PATCH /settings', { body: { rateLimitWaitSeconds: 0.5 } });
-  await world.call('PUT /setup/:provider-config', { params: { provider: 'claude' }, body: { concurrency: 1 } });
+  await world.call('PUT /setup/:name-config', { params: { name: 'claude' }, body: { concurrency: 1 } });
 
   const tasks = {};
   const write = (name, content = `${name}\n`) => ({ write: `src/${name}`, content });

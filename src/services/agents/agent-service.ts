@@ -173,6 +173,7 @@ export class AgentService extends Service {
     return newTurn(this.store, lead + textOf(this.store, last.turns), {
       from: 'signalbox',
       purpose: 'retry',
+      step: turn.step,
       images: turn.images,
     });
   }

@@ -85,6 +85,7 @@ export class Budgets extends Service {
     const { projectId } = conversation;
     const spent = addSpending(this.#endedToday(projectId), run.usage, msToday(run), began);
     this.#days.put(projectId, { from: midnight(Date.now()), spent });
+    this.store.events.changed('auto', projectId, projectId);
     if (conversation.kind === 'chat' || !began) return;
     if (this.#limits(conversation, 'usd') && run.usage?.costUsd === undefined)
       this.#warn(conversation, run, 'cost', 'money');

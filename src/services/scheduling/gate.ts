@@ -1,5 +1,6 @@
 import { toErrorInfo } from '../../contracts/failure.ts';
-import type { JobRecord, RunRecord, TaskRecord } from '../../store/records.ts';
+import type { AgentChoice } from '../../contracts/models.ts';
+import type { JobRecord, RunRecord, TaskRecord, Turn } from '../../store/records.ts';
 import { Service } from '../service.ts';
 import { type Limit, limitOf, MOST_RATE_LIMIT_WAITS } from './limits.ts';
 import type { Decision, Hold, Start } from './schedule.ts';
@@ -71,7 +72,6 @@ export class Gate extends Service {
     return limit === 'usage_limit' || limitWaits < MOST_RATE_LIMIT_WAITS;
   }
 
-  /** The default is fixed now, so that a change of default during the wait does not change the model. */
   #again(id: string, { choice, turns }: RunRecord): void {
     const { conversations, agents } = this.services;
     const task = conversations.task(id);
@@ -79,10 +79,14 @@ export class Gate extends Service {
     const queue = agents
       .turnsLeft(task)
       .map((turn) => (own && !task.queue.includes(turn) ? { ...turn, choice } : turn));
-    const usedDefault = !own && !task.choice.model && !task.choice.profile;
-    const used = usedDefault ? { model: choice.model, profile: choice.profile } : undefined;
-    conversations.update(id, { status: 'running', queue, defaultChoice: task.defaultChoice ?? used });
+    conversations.update(id, { status: 'running', queue, defaultChoice: this.#defaultOf(task, turns.at(-1), choice) });
     this.admit(conversations.task(id));
+  }
+
+  /** A turn that chose nothing fixes the task's default, so that neither a wait nor a hand-over changes it. */
+  #defaultOf(task: TaskRecord, turn: Turn | undefined, { model, profile }: AgentChoice = {}) {
+    const asked = this.services.workflows.choiceFor(task, turn);
+    return task.defaultChoice ?? (asked.model || asked.profile ? undefined : { model, profile });
   }
 
   #begin({ id, task, choices, providers }: TaskCandidate, start: Start, situation: Situation): void {
@@ -98,7 +102,10 @@ export class Gate extends Service {
     if (!turn || (task.status === 'backlog' && status !== 'queued')) return;
 
     const handOver = start.choice > 0 ? choices[start.choice] : undefined;
-    if (handOver) conversations.update(id, { queue: [{ ...turn, choice: handOver, handedOver: true }, ...later] });
+    if (handOver) {
+      const defaultChoice = this.#defaultOf(task, turn, choices[0]);
+      conversations.update(id, { defaultChoice, queue: [{ ...turn, choice: handOver, handedOver: true }, ...later] });
+    }
     runs.begin(id);
     const begun = conversations.task(id);
     const run = budgets.liveRun(begun);

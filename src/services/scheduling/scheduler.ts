@@ -29,7 +29,7 @@ export class Scheduler extends Service {
   #alarm: { at: number; timer: NodeJS.Timeout } | undefined;
   /** Something has changed that the reasons on cards depend on. */
   #hasNews = false;
-  #pauseCount = 0;
+  #pausesTold = '[]';
   #state: 'recovering' | 'open' | 'closed' = 'recovering';
 
   constructor(services: Services) {
@@ -79,6 +79,7 @@ export class Scheduler extends Service {
       if (task.status === 'review') return task.holdReason ?? autoMerge.holdReason(task);
       const auto = task.status === 'backlog' ? autoMode.settings(task.projectId) : undefined;
       if (!auto?.on && !(task.status === 'queued' && isHeld(task))) return task.holdReason;
+      if (task.proposed) return 'An agent proposed it, so auto mode waits for you to accept it.';
       if (auto?.paused) return auto.paused;
       situation ??= new Situation(this.services);
       const candidate = situation.candidate(task);
@@ -126,7 +127,7 @@ export class Scheduler extends Service {
     if (SUBJECTS.includes(subject)) this.wake();
     const task = subject === 'task' && id ? this.store.conversations.get(id) : undefined;
     if (task?.kind !== 'task') return;
-    if (backlogs.onChange(task) || isHeld(task) || task.deletedAt) this.wake();
+    if (backlogs.onChange(task) || isHeld(task) || task.deletedAt || task.status === 'done') this.wake();
     else if (isAtWork(task) && budgets.appliesTo(task)) this.#lookIn(USAGE_DELAY_MS);
   }
 
@@ -151,8 +152,9 @@ export class Scheduler extends Service {
     const isAnyHeld = () =>
       projects.list().some(({ id }) => autoMode.settings(id).on) ||
       this.store.conversations.countTasks({ status: 'queued' }) > 0;
-    if (pauses.length !== this.#pauseCount || (this.#hasNews && isAnyHeld())) this.store.events.changed('holds');
-    this.#pauseCount = pauses.length;
+    const told = JSON.stringify(pauses);
+    if (told !== this.#pausesTold || (this.#hasNews && isAnyHeld())) this.store.events.changed('holds');
+    this.#pausesTold = told;
     this.#hasNews = false;
   }
 
@@ -177,6 +179,7 @@ export class Scheduler extends Service {
   *#backlog(projectId: string, situation: Situation): Iterable<TaskCandidate> {
     if (!situation.hasRoom(projectId) || situation.dayReached(projectId)) return;
     for (const task of this.services.backlogs.of(projectId)) {
+      if (task.proposed) continue;
       if (!task.choice.model && !task.choice.profile && !this.#knowsDefault(task)) return;
       yield situation.candidate(task);
     }

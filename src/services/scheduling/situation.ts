@@ -121,11 +121,14 @@ export class Situation {
 
   #hasLanded(projectId: string, id: string): boolean {
     const { store, backlogs } = this.#services;
-    return !backlogs.isKnownToHold(projectId, id) && store.conversations.get(id)?.status === 'done';
+    const task = backlogs.isKnownToHold(projectId, id) ? undefined : store.conversations.get(id);
+    return task?.kind === 'task' && task.status === 'done' && !task.notPulled;
   }
 
   #explainDependencies({ id, projectId, dependsOn }: TaskRecord): string {
     const awaited = dependsOn.filter((other) => !this.#hasLanded(projectId, other));
+    const toPull = awaited.filter((other) => this.#services.conversations.task(other).notPulled);
+    if (toPull.length === awaited.length) return `Waits for you to pull ${listSome(toPull)}, merged on GitHub.`;
     const troubles = awaited.slice(0, 10).flatMap((other) => {
       const trouble = troubleOf(this.#services.conversations.task(other));
       return trouble ? `${other} ${trouble}` : [];
@@ -151,8 +154,10 @@ export class Situation {
 }
 
 /** What keeps a dependency from ever landing by itself. */
-function troubleOf({ deletedAt, status, reverted, diff }: TaskRecord): string | undefined {
+function troubleOf({ deletedAt, status, reverted, diff, proposed }: TaskRecord): string | undefined {
+  if (status === 'done') return undefined;
   if (deletedAt) return 'was deleted';
+  if (proposed) return 'has not been accepted';
   if (status === 'failed') return 'failed';
   if (status === 'stopped') return 'was stopped';
   if (status !== 'review') return undefined;

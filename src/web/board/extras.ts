@@ -1,4 +1,5 @@
 import type { ComponentType } from 'react';
+import { AutoBanners, AutoControl } from '../auto/board-extras.tsx';
 import { DropZone, ImportMenu } from '../import/board-parts.tsx';
 import { AwayBanner } from '../insights/away-banner.tsx';
 import { BreakDownButton } from '../workflows/open.tsx';
@@ -6,7 +7,7 @@ import { BreakDownButton } from '../workflows/open.tsx';
 type BoardExtra = ComponentType<{ projectId: string }>;
 
 /** Controls in the board's header, before New task. They are left out where the board is narrow. */
-export const BOARD_CONTROLS: BoardExtra[] = [ImportMenu, BreakDownButton];
+export const BOARD_CONTROLS: BoardExtra[] = [ImportMenu, BreakDownButton, AutoControl];
 
 /** Notices above the columns. Each renders nothing when it has nothing to say. */
-export const BOARD_BANNERS: BoardExtra[] = [DropZone, AwayBanner];
+export const BOARD_BANNERS: BoardExtra[] = [DropZone, AwayBanner, AutoBanners];

@@ -19,6 +19,9 @@ const ROUTES_BY_SUBJECT: Record<string, ReadKey[]> = {
   provider: ['GET /providers', 'GET /providers/:name/models', 'GET /profiles'],
   profile: ['GET /profiles'],
   settings: ['GET /settings', 'GET /profiles'],
+  auto: ['GET /projects/:id/auto'],
+  pause: ['GET /pauses'],
+  holds: ['GET /tasks', 'GET /tasks/:id', 'GET /pauses', 'GET /projects/:id/auto'],
   executor: ['GET /executors'],
 };
 

@@ -1,6 +1,7 @@
 import { GitBranch, Server } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { NewTask } from '../../contracts/tasks.ts';
+import { BudgetPicker } from '../auto/budget-fields.tsx';
 import { useApi } from '../data/api.ts';
 import { AgentPicker } from '../models/agent-picker.tsx';
 import { PermissionsPicker } from '../models/permissions-picker.tsx';
@@ -74,6 +75,10 @@ function LabelsOption({ projectId, draft, onChange }: OptionProps) {
   return <LabelPicker projectId={projectId} value={draft.labels ?? []} onChange={(labels) => onChange({ labels })} />;
 }
 
+function BudgetOption({ draft, onChange }: OptionProps) {
+  return <BudgetPicker value={draft.budget} onChange={(budget) => onChange({ budget })} />;
+}
+
 /** The row of choices under the prompt. */
 export const NEW_TASK_OPTIONS: ComponentType<OptionProps>[] = [
   AgentOption,
@@ -83,6 +88,7 @@ export const NEW_TASK_OPTIONS: ComponentType<OptionProps>[] = [
   BaseBranchOption,
   ExecutorOption,
   LabelsOption,
+  BudgetOption,
 ];
 
 /** The fields that the next task starts with. */

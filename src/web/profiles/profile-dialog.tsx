@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import type { Profile } from '../../contracts/profiles.ts';
 import type { ProviderInfo } from '../../contracts/providers.ts';
+import { HandOverField } from '../auto/hand-over-field.tsx';
 import { api } from '../data/api.ts';
 import { useCommand } from '../data/attempt.ts';
 import { ModelPicker } from '../models/model-picker.tsx';
@@ -61,6 +62,13 @@ function ModelFields({ form, provider, set }: FieldsProps) {
             onChange={(fallbackModel) => set({ fallbackModel })}
           />
         </Field>
+      )}
+      {policy !== 'exact' && (
+        <HandOverField
+          provider={provider.name}
+          value={form.handOverTo}
+          onChange={(handOverTo) => set({ handOverTo })}
+        />
       )}
       {thinking === 'level' && (
         <Field label="Thinking">
@@ -178,7 +186,9 @@ export function ProfileDialog({ profile, onClose }: ProfileDialogProps) {
           <Select
             value={form.provider}
             options={providers.map(({ name, label }) => ({ value: name, label }))}
-            onChange={(name) => set({ provider: name, model: undefined, fallbackModel: undefined })}
+            onChange={(name) =>
+              set({ provider: name, model: undefined, fallbackModel: undefined, handOverTo: undefined })
+            }
           />
         </Field>
         <Field label="Description" className="sm:col-span-2">

@@ -54,6 +54,7 @@ export function fromForm(form: ProfileForm, capabilities: Capabilities) {
     fallbackModel: mayFallBack && !form.autoFallback ? form.fallbackModel : undefined,
     autoFallback: (mayFallBack && form.autoFallback) || undefined,
     exactModel: form.exactModel || undefined,
+    handOverTo: mayFallBack ? form.handOverTo : undefined,
     thinking: capabilities.thinking === 'level' ? form.thinking : undefined,
     permissions: form.permissions,
     maxTurns: capabilities.turnLimit ? form.maxTurns : undefined,

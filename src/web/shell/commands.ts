@@ -1,6 +1,17 @@
 import { useNavigate } from '@tanstack/react-router';
-import { FolderPlus, Keyboard, ListTree, type LucideIcon, Plus, Search, SunMoon, WandSparkles } from 'lucide-react';
+import {
+  FolderPlus,
+  Keyboard,
+  ListTree,
+  type LucideIcon,
+  Plus,
+  Search,
+  SunMoon,
+  WandSparkles,
+  Zap,
+} from 'lucide-react';
 import { lazy } from 'react';
+import { openAutoMode } from '../auto/data.ts';
 import { importCommands } from '../import/open.ts';
 import { toggleTheme } from '../lib/theme.ts';
 import { openNewTask } from '../new-task/open.ts';
@@ -28,6 +39,7 @@ export interface Command {
 /** Offered while there is a current project. */
 const projectCommands = (projectId: string): Command[] => [
   { label: 'New task', icon: Plus, keys: 'c', run: () => openNewTask(projectId) },
+  { label: 'Auto mode', icon: Zap, run: () => openAutoMode(projectId) },
   { label: 'Break down a goal', icon: ListTree, run: () => openBreakDown(projectId) },
   ...importCommands(projectId),
 ];

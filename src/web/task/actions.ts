@@ -9,6 +9,7 @@ import {
   ThumbsUp,
   Trash2,
   Undo2,
+  Wallet,
 } from 'lucide-react';
 import { lazy } from 'react';
 import type { Task } from '../../contracts/tasks.ts';
@@ -84,6 +85,14 @@ export const TASK_ACTIONS: TaskAction[] = [
     primary: true,
     column: 'progress',
     keys: 's',
+  },
+  { label: 'Try now', icon: RotateCw, when: ({ waitingFor }) => waitingFor === 'limit', run: retryTask, keys: 's' },
+  {
+    label: 'Raise the budget',
+    icon: Wallet,
+    when: ({ waitingFor, holdReason }) => waitingFor === 'budget' && !holdReason?.includes('--day'),
+    run: ({ id }) => openDialog(EditTaskDialog, { id }),
+    primary: true,
   },
   {
     label: 'Stop',

@@ -40,6 +40,11 @@ function NotStarted({ task }: { task: Task }) {
             <WithCode text={task.error.suggestion ?? ''} />
           </Callout>
         )}
+        {task.holdReason && (
+          <Callout icon={Clock}>
+            <WithCode text={task.holdReason} />
+          </Callout>
+        )}
         <div className="flex flex-wrap items-center gap-2">
           <AgentPicker
             value={task}

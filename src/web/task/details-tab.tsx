@@ -1,3 +1,4 @@
+import { describeBudget } from '../../contracts/budget-text.ts';
 import type { Run } from '../../contracts/conversations.ts';
 import type { Task } from '../../contracts/tasks.ts';
 import { describeUsage, formatDuration, formatTime } from '../lib/format.ts';
@@ -52,6 +53,7 @@ export function DetailsTab({ task }: { task: Task }) {
           Permissions: PERMISSIONS.find(({ value }) => value === task.permissions)?.label,
           Priority: String(task.priority),
           Usage: describeUsage(task.usage).join(' · '),
+          Budget: describeBudget(task.budget),
           Created: formatTime(task.createdAt),
         }}
       />

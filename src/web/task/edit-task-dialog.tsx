@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { LIMITS } from '../../contracts/limits.ts';
 import type { Task, TaskChange } from '../../contracts/tasks.ts';
+import { BudgetFields } from '../auto/budget-fields.tsx';
 import { useApi } from '../data/api.ts';
 import { useCommand } from '../data/attempt.ts';
 import { AgentPicker } from '../models/agent-picker.tsx';
@@ -12,7 +13,7 @@ import { changeTask } from './commands.ts';
 import { LabelPicker } from './label-picker.tsx';
 
 function EditTaskForm({ task, onClose }: { task: Task } & DialogControl) {
-  const [fields, setFields] = useState<Pick<TaskChange, 'title' | 'prompt' | 'labels' | 'priority'>>({});
+  const [fields, setFields] = useState<Pick<TaskChange, 'title' | 'prompt' | 'labels' | 'priority' | 'budget'>>({});
   const [agent, setAgent] = useState<Pick<Task, 'model' | 'profile'>>();
   const save = useCommand(() => changeTask(task, { ...fields, ...agent }).then(onClose), { inline: true });
   const set = (change: typeof fields) => setFields({ ...fields, ...change });
@@ -65,6 +66,7 @@ function EditTaskForm({ task, onClose }: { task: Task } & DialogControl) {
           />
         </Field>
       </div>
+      <BudgetFields value={fields.budget ?? task.budget} onChange={(budget) => set({ budget })} />
       <InlineError error={save.error} />
     </Dialog>
   );

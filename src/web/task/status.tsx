@@ -12,6 +12,7 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { Task, TaskStatus } from '../../contracts/tasks.ts';
+import { withoutCommand } from '../auto/words.ts';
 import { errorHeadline } from '../lib/error-headline.ts';
 import { formatCost, formatDuration } from '../lib/format.ts';
 import { useNow } from '../lib/hooks.ts';
@@ -54,7 +55,8 @@ export function StatusIcon({ status, className }: { status: TaskStatus; classNam
 
 /** What the task is doing now, or why it is not. */
 export function statusLine(task: Task): { text: string; tone: Tone } | undefined {
-  const { status, holdReason, waitingFor, activity, phase, error } = task;
+  const { status, waitingFor, activity, phase, error } = task;
+  const holdReason = task.holdReason && withoutCommand(task.holdReason);
   if (task.merge) return { text: describeStage(task.merge), tone: 'accent' };
   if (status === 'waiting') return { text: holdReason ?? WAITS[waitingFor ?? 'answer'], tone: 'warning' };
   if (status === 'running') return { text: activity ?? PHASES[phase ?? 'agent'], tone: 'neutral' };

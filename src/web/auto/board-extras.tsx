@@ -1,0 +1,68 @@
+import { Link } from '@tanstack/react-router';
+import { CirclePause, Play, Zap } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { attempt } from '../data/attempt.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Button, buttonClass } from '../ui/button.tsx';
+import { changeAuto, openAutoMode, resumeProvider, useAuto } from './data.ts';
+import { withoutCommand } from './words.ts';
+
+type Props = { projectId: string };
+
+export function AutoControl({ projectId }: Props) {
+  const { on, paused, merge, atWork, concurrency } = useAuto(projectId).data ?? {};
+  return (
+    <Button icon={Zap} onClick={() => openAutoMode(projectId)}>
+      Auto mode
+      {on && (
+        <Badge tone={paused ? 'warning' : 'accent'}>
+          {paused ? 'Paused' : `${atWork} of ${concurrency}${merge ? ' · merging' : ''}`}
+        </Badge>
+      )}
+    </Button>
+  );
+}
+
+function Notice({ text, detail, children }: { text: string; detail?: string; children: ReactNode }) {
+  return (
+    <div role="status" className="flex shrink-0 items-start gap-2.5 border-b bg-warning/5 px-4 py-2">
+      <CirclePause className="mt-1.5 text-warning" />
+      <p className="min-w-0 flex-1 pt-1 wrap-anywhere">
+        <span className="font-medium">{withoutCommand(text)}</span>
+        {detail && <span className="line-clamp-2 text-xs text-muted">{detail.replaceAll('`', '')}</span>}
+      </p>
+      {children}
+    </div>
+  );
+}
+
+/** What keeps work from starting, each said once for the whole board. */
+export function AutoBanners({ projectId }: Props) {
+  const auto = useAuto(projectId).data;
+  if (!auto) return null;
+  return (
+    <>
+      {auto.paused && (
+        <Notice text={auto.paused}>
+          <Button icon={Play} onClick={() => attempt(() => changeAuto(projectId, { on: true }))}>
+            Go on
+          </Button>
+        </Notice>
+      )}
+      {auto.pausedProviders.map(({ provider, reason, error, until }) => (
+        <Notice key={provider} text={reason} detail={error && `${error.message} ${error.suggestion ?? ''}`}>
+          <Button icon={Play} onClick={() => attempt(() => resumeProvider(provider))}>
+            {until ? 'Try now' : 'Resume'}
+          </Button>
+        </Notice>
+      ))}
+      {auto.budgets.reached && (
+        <Notice text={auto.budgets.reached}>
+          <Link to="/settings/{-$tab}" params={{ tab: 'auto' }} className={buttonClass()}>
+            Budgets
+          </Link>
+        </Notice>
+      )}
+    </>
+  );
+}
