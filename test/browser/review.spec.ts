@@ -96,8 +96,7 @@ test('a suggested check, a sync, a conflict, a rewind, and merging from the boar
   await expect(page.getByRole('dialog')).toContainText('it will land untested');
   await button(page.getByRole('dialog'), 'Merge').click();
   await card(page, 'Rename a').filter({ hasText: 'Nothing was changed' }).click();
-  await button(standing(page), 'Details').first().click();
-  await expect(standing(page).locator('pre')).toHaveText('a.txt');
+  await expect(standing(page)).toContainText('It conflicts with main in a.txt');
   await checkScreen(page, 'merge-failed');
   await button(standing(page), 'Ask the agent to resolve').click();
   await expect(log(page)).toContainText('Resolved.');

@@ -20,7 +20,7 @@ import './graph.css';
 
 type TaskNode = Node<{ task: Task; chosen: boolean; inCycle: boolean; onChoose: (id: string) => void }>;
 
-const FIT = { maxZoom: 1, padding: 0.08 };
+const FIT = { maxZoom: 1, padding: '28px' } as const;
 const HANDLE = 'size-3! rounded-full border border-muted hover:border-accent hover:bg-accent!';
 
 function TaskBox({ data: { task, chosen, inCycle, onChoose } }: NodeProps<TaskNode>) {

@@ -32,14 +32,14 @@ interface RowProps {
   icon: LucideIcon;
   tone?: Tone;
   text: string;
-  /** Files or output, shown on request. */
+  /** Files or output, shown on request unless the text has them. */
   details?: (string | undefined)[];
   children?: ReactNode;
 }
 
 function Row({ icon: Icon, tone = 'neutral', text, details = [], children }: RowProps) {
   const [open, setOpen] = useState(false);
-  const blocks = details.flatMap((detail) => detail || []);
+  const blocks = details.flatMap((detail) => (detail && !text.includes(detail) ? detail : []));
   return (
     <li className="flex flex-wrap items-center justify-end gap-x-1.5 gap-y-1 py-1 pr-1 pl-2.5">
       <p className="flex flex-1 basis-56 gap-2 py-1 wrap-anywhere">
@@ -111,12 +111,7 @@ function Base({ task }: Props) {
   if (conflicts.length > 0) {
     const text = `It would conflict with ${baseBranch} in ${conflicts.length === 1 ? conflicts[0] : count(conflicts.length, 'file')}.`;
     return (
-      <Row
-        icon={GitPullRequestClosed}
-        tone="danger"
-        text={text}
-        details={conflicts.length > 1 ? [conflicts.join('\n')] : []}
-      >
+      <Row icon={GitPullRequestClosed} tone="danger" text={text} details={[conflicts.join('\n')]}>
         <Resolve task={task} />
       </Row>
     );
