@@ -37,7 +37,10 @@ await buildAndServe().catch((error) => {
 });
 const { url, token } = JSON.parse(readFileSync(join(home, 'server.json'), 'utf8'));
 // The proxy keeps the Host header, so the server's check of the Origin passes.
-const vite = await createServer({ server: { host: '127.0.0.1', proxy: { '/api': { target: url, ws: true } } } });
+const vite = await createServer({
+  cacheDir: resolve('.cache/vite'),
+  server: { host: '127.0.0.1', proxy: { '/api': { target: url, ws: true } } },
+});
 await vite.listen();
 
 const headers = { authorization: `Bearer ${token}` };

@@ -38,7 +38,8 @@ export class KnownSecrets {
       const secret = value.replace(/^(Bearer|Basic) /i, '');
       const isPath = /^(~?\/[\w.-]+\/|[A-Z]:\\)/.test(secret);
       if ((name !== keyVariable && !SECRET_NAME.test(name)) || secret.length < SHORTEST || isPath) continue;
-      if (this.#secrets.some(([known]) => known === secret)) continue;
+      // Each task brings a credential of its own, and those must not push out a key that is still in use.
+      this.#secrets = this.#secrets.filter(([known]) => known !== secret);
       this.#secrets.unshift([secret, JSON.stringify(secret).slice(1, -1)]);
       this.#secrets.splice(MOST_SECRETS);
     }

@@ -46,7 +46,8 @@ export default function TerminalTab({ task }: { task: Task }) {
           {ended && (ended.exitCode ? `The shell exited with code ${ended.exitCode}.` : 'The shell has ended.')}
           {!ended && (
             <>
-              Keeps running when you leave.<span className="pointer-coarse:hidden"> Shift+Esc frees the keyboard.</span>
+              Keeps running when you leave.
+              <span className="max-sm:hidden pointer-coarse:hidden"> Shift+Esc frees the keyboard.</span>
             </>
           )}
         </p>

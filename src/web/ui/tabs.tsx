@@ -12,6 +12,12 @@ interface TabsProps {
   children: ReactNode;
 }
 
+/** On a phone, the open tab may be beyond the edge of its row. */
+function reveal(tab: HTMLElement | null): void {
+  const row = tab?.parentElement;
+  if (tab && row) row.scrollLeft += Math.max(0, tab.getBoundingClientRect().right - row.getBoundingClientRect().right);
+}
+
 export function Tabs({ label, value, tabs, onChange, className, children }: TabsProps) {
   return (
     <Radix.Root value={value} onValueChange={onChange} className={clsx('flex min-h-0 flex-1 flex-col', className)}>
@@ -20,6 +26,7 @@ export function Tabs({ label, value, tabs, onChange, className, children }: Tabs
           <Radix.Trigger
             key={id}
             value={id}
+            ref={id === value ? reveal : undefined}
             className="flex h-9 shrink-0 items-center gap-1.5 border-b-2 border-transparent px-2 pt-0.5 font-medium text-muted -outline-offset-4 hover:text-ink aria-selected:border-ink aria-selected:text-ink"
           >
             {label} {accessory}
