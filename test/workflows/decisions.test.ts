@@ -39,7 +39,7 @@ test('findings and tasks are read under the names that agents give them', async 
 test.each([
   ['[{ name: review }]', 'a review needs a step before it'],
   ['[{ name: plan, gate: check }]', "can't be the check"],
-  ['[{ name: a, profil: deep }]', 'workflows.w.steps.0: Unrecognized key: "profil"'],
+  ['[{ name: a, profil: deep }]', 'workflows.w.steps.0 has no field named profil'],
 ])('the steps %s are refused', async (steps, problem) => {
   await expect(parseProjectFile(`workflows: { w: { steps: ${steps} } }`)).rejects.toThrow(problem);
 });

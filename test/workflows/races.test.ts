@@ -112,3 +112,26 @@ test('the context comes from the base, reaches tasks and chats on any provider, 
   await world.settled(chat.id);
   expect(asked[0].system).toMatch(/Be stored\.[\s\S]*Use spaces\./);
 });
+
+test('auto mode waits out a limit in a review, and lands neither unapproved work nor an unpicked attempt', async () => {
+  const own = await world.project({ 'signalbox.yaml': 'check: "true"\n' });
+  const limit = [{ stderr: 'Too Many Requests. Try again in 1s', exit: 1 }];
+  world.cursor.script('Vetted', [{ write: 'v.txt', content: 'v\n' }], limit, [{ text: 'Verdict: approve' }]);
+  world.cursor.script('Contest', [{ write: 'c.txt', content: 'c\n' }]);
+  const vetted = await own.add('Vetted', { workflow: 'review' });
+  const planned = await own.add('Planned', { plan: true });
+  const { race } = await own.add('Contest', { model: undefined, race: ['cursor', 'cursor'] });
+  await world.cli(['auto', 'on', '--merge'], { cwd: own.path });
+
+  await Promise.all([planned.id, ...race.attempts].map(world.settled));
+  const { runs } = await world.until(vetted.id, ({ status }) => status === 'done');
+  expect(runs.map(({ step, status }) => `${step} ${status}`)).toEqual([
+    'build completed',
+    'review failed',
+    'review completed',
+  ]);
+  expect((await world.task(planned.id)).waitingFor).toBe('approval');
+  expect(own.git('ls-tree', '--name-only', 'main')).not.toContain('c.txt');
+  await world.act(race.attempts[1], 'pick');
+  await world.until(race.attempts[1], ({ status }) => status === 'done');
+});

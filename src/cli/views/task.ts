@@ -21,7 +21,8 @@ const STATUS_COLORS: Record<Task['status'], (text: string) => string> = {
   stopped: yellow,
 };
 
-export function describeStatus({ status, waitingFor, deletedAt, proposed }: Task): string {
+export function describeStatus({ status, waitingFor, deletedAt, proposed, workflow }: Task): string {
+  if (workflow?.created) return green('accepted');
   if (deletedAt) return dim('deleted');
   if (proposed) return yellow('proposed');
   return STATUS_COLORS[status](status === 'waiting' && waitingFor ? `waiting for ${waitingFor}` : status);
