@@ -150,6 +150,7 @@ export class Services extends Foundation {
     await within(RECOVERY_WAIT_MS, this.jobs.recover());
     this.webhook.wake();
     this.standing.resume();
+    this.terminals.resume();
     this.mergeQueue.resume();
     this.pullRequests.resume();
     this.races.resume();

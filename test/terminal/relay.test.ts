@@ -19,10 +19,8 @@ test("the relay carries whole connections to a preview over a real worker's link
   const id = 'echo';
   await link.call('preview.start', { id, cwd: join(world.root, 'tmp'), baseEnv: world.env, command: ECHO });
   await eventually(async () => (await link.call('preview.state', { id })).listening);
-  const { port } = await link.call('preview.state', { id });
-  const relay = await openRelay(id, port, async () => link);
+  const relay = await openRelay(id, async () => link);
   onTestFinished(() => relay.close());
-  expect(relay.port).not.toBe(port);
 
   const bodies = [randomBytes(3_000_000), randomBytes(10), randomBytes(200_000)];
   const echo = async (body) => {

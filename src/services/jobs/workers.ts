@@ -17,6 +17,10 @@ const WHEN_GONE: { [Name in CallName]?: CallValue<Name> } = {
   'workspace.remove': {},
   'workspace.discard': undefined,
   'workspace.measure': { bytes: 0 },
+  'terminal.isLive': false,
+  'terminal.read': { data: '', from: 0, to: 0, ended: {} },
+  'terminal.end': undefined,
+  'preview.state': undefined,
 };
 
 /** The server's links to workers. Each is made when it is needed, and is read from its stored place. */

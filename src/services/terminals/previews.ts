@@ -1,8 +1,12 @@
+import { z } from 'zod';
 import { refusal } from '../../contracts/failure.ts';
 import type { Preview } from '../../contracts/terminals.ts';
 import { Service } from '../service.ts';
 import { openRelay, type Relay } from './relay.ts';
 import type { TerminalRecord } from './terminals.ts';
+
+/** An isolated worker's answers are not trusted, and this one becomes a link. */
+const Port = z.int().min(1024).max(65_535);
 
 /** The project's `dev` command, in a task's worktree. Its state is asked of the worker, so it is never out of date. */
 export class Previews extends Service {
@@ -16,7 +20,7 @@ export class Previews extends Service {
       return { status: 'stopped', command: await this.#command(taskId) };
     const { command, port, listening, ended } = state;
     if (ended) return { status: 'exited', command, exitCode: ended.exitCode };
-    const url = `http://localhost:${await this.#portHere(record, port)}`;
+    const url = `http://localhost:${await this.#portHere(record, Port.parse(port))}`;
     return { status: listening ? 'listening' : 'starting', command, port, url };
   }
 
@@ -61,7 +65,7 @@ export class Previews extends Service {
   async #portHere({ id, taskId, workerId }: TerminalRecord, port: number): Promise<number> {
     const { conversations, executors, workers } = this.services;
     if (executors.get(conversations.task(taskId).executor).onThisMachine) return port;
-    const relay = this.#relays.get(id) ?? openRelay(id, port, () => workers.link(workerId));
+    const relay = this.#relays.get(id) ?? openRelay(id, () => workers.link(workerId));
     this.#relays.set(id, relay);
     return (await relay).port;
   }

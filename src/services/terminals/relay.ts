@@ -10,7 +10,7 @@ export interface Relay {
 }
 
 /** A loopback port on this machine that leads to a preview on another, through the worker's link. */
-export async function openRelay(id: string, preferredPort: number, link: () => Promise<WorkerLink>): Promise<Relay> {
+export async function openRelay(id: string, link: () => Promise<WorkerLink>): Promise<Relay> {
   const sockets = new Set<Socket>();
   const server = createServer({ noDelay: true }, (socket) => {
     sockets.add(socket);
@@ -19,9 +19,8 @@ export async function openRelay(id: string, preferredPort: number, link: () => P
       .then((opened) => carry(id, socket, opened))
       .catch(() => socket.destroy());
   });
-  const listen = (port: number) => once(server.listen(port, '127.0.0.1'), 'listening');
-  // With the same number, the links that the dev server prints work too.
-  await listen(preferredPort).catch(() => listen(0));
+  // Never the preview's own number: an executor may share this machine's ports.
+  await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     port: (server.address() as AddressInfo).port,
     close() {

@@ -1,6 +1,7 @@
 import { refusal } from '../../contracts/failure.ts';
 import type { TerminalKind, TerminalSize } from '../../contracts/terminals.ts';
 import type { CallParams } from '../../contracts/worker-protocol.ts';
+import { Unreachable } from '../../executors/unreachable.ts';
 import { KeyedMutex } from '../../platform/async.ts';
 import { newId } from '../../platform/ids.ts';
 import type { TaskRecord } from '../../store/records.ts';
@@ -8,6 +9,7 @@ import { Service } from '../service.ts';
 import type { Services } from '../services.ts';
 
 const KINDS: TerminalKind[] = ['shell', 'preview'];
+const RETRY_MS = 15_000;
 
 /** Stored before it starts, so that any later server finds it, in whichever version of the worker it runs. */
 export interface TerminalRecord {
@@ -22,6 +24,8 @@ type Launch = (workerId: string, start: Pick<CallParams<'terminal.open'>, 'id' |
 /** Starts and ends each task's shell and preview. They run in the worker, and end with their task. */
 export class Terminals extends Service {
   readonly #records = this.store.collection<TerminalRecord>('terminal');
+  /** Those that had to end while their executor could not be reached. */
+  readonly #stranded = this.store.collection<TerminalRecord>('stranded-terminal');
   readonly #mutex = new KeyedMutex();
 
   constructor(services: Services) {
@@ -29,6 +33,10 @@ export class Terminals extends Service {
     services.conversations.onStatus(({ id, status }) => {
       if (status === 'stopped' || status === 'done') services.background('Ending terminals', this.end(id));
     });
+  }
+
+  resume(): void {
+    for (const record of this.#stranded.list()) this.#endLater(record, 0);
   }
 
   find(taskId: string, kind: TerminalKind): TerminalRecord | undefined {
@@ -65,7 +73,7 @@ export class Terminals extends Service {
     await workspaces.exclusively(taskId, () => this.#mutex.run(taskId, start));
   }
 
-  /** Resolves when nothing that they started is left. */
+  /** Resolves when nothing that they started is left. On an executor that is away, they end when it is back. */
   end(taskId: string, kinds = KINDS): Promise<void> {
     return this.#mutex.run(taskId, async () => {
       await Promise.all(kinds.map((kind) => this.#end(taskId, kind)));
@@ -77,15 +85,37 @@ export class Terminals extends Service {
   }
 
   async #end(taskId: string, kind: TerminalKind): Promise<void> {
-    const { workers, previews, conversations } = this.services;
+    const { previews, conversations } = this.services;
     const record = this.find(taskId, kind);
     if (!record) return;
-    await workers.callWorker(record.workerId, 'terminal.end', { id: record.id });
+    if (!(await this.#tryToEnd(record))) {
+      this.#endLater(this.#stranded.put(record.id, record), RETRY_MS);
+      conversations.note(taskId, 'terminal', `Its ${kind} may still run: it is ended when its executor is back.`);
+    }
     previews.closeRelay(record.id);
     this.store.transaction(() => {
       this.#records.delete(`${taskId}/${kind}`);
       this.store.events.changed('terminal', taskId, conversations.get(taskId).projectId);
     });
+  }
+
+  async #tryToEnd({ id, workerId }: TerminalRecord): Promise<boolean> {
+    const { workers, executors } = this.services;
+    try {
+      if (executors.has(workers.placeOf(workerId).executor)) await workers.callWorker(workerId, 'terminal.end', { id });
+      return true;
+    } catch (error) {
+      if (error instanceof Unreachable) return false;
+      throw error;
+    }
+  }
+
+  #endLater(record: TerminalRecord, ms: number): void {
+    const attempt = async () => {
+      if (await this.#tryToEnd(record)) this.#stranded.delete(record.id);
+      else this.#endLater(record, RETRY_MS);
+    };
+    setTimeout(() => this.store.closed || this.services.background('Ending a terminal', attempt()), ms).unref();
   }
 }
 

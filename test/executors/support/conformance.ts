@@ -7,6 +7,23 @@ import { pause } from './processes.ts';
 
 /** What every executor must do alike. */
 export function conformance(site) {
+  test('a shell and a preview run there, and end with the task', async () => {
+    const { world } = site;
+    const serve = `http.createServer((_, reply) => reply.end(process.cwd())).listen(process.env.PORT, '127.0.0.1')`;
+    const project = await site.project({ 'signalbox.yaml': `dev: node -e "${serve}"\n` });
+    const { id, worktree } = await project.finish('true');
+    const child = pause();
+    const shell = world.cli(['task', 'terminal', id], { input: `tty; pwd; ${child}\n` });
+    const { url } = (await world.cli(['task', 'preview', id, '--json'])).json;
+    expect(await (await fetch(url)).text()).toBe(worktree);
+    await child.reached();
+
+    await world.act(id, 'stop');
+    expect(await child.isRunning()).toBe(false);
+    await expect(fetch(url)).rejects.toThrow();
+    expect((await shell).stdout).toMatch(new RegExp(`/dev/pts/\\d+[^]*${worktree}`));
+  });
+
   test('a task runs, follows up, is checked, rewinds, lands and is cleaned up', async () => {
     const { world, bed } = site;
     const project = await site.project({
