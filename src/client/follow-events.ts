@@ -35,7 +35,7 @@ export async function* followEvents(
         yield events;
       }
     } catch (error) {
-      if (error instanceof Failure && error.status < 500) throw error;
+      if (error instanceof Failure && error.status < 500 && error.info.code !== 'TOO_MANY_STREAMS') throw error;
     } finally {
       signal?.removeEventListener('abort', abort);
       abort();

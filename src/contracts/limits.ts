@@ -9,6 +9,8 @@ export const LIMITS = {
   queuedMessages: 100,
   requestBytes: 80 * MIB,
   requestNesting: 32,
+  /** What an agent sends deeper than this, as in a tool's input, is left out. */
+  eventNesting: 64,
   requestValues: 200_000,
   failedSignInsPerMinute: 300,
   openStreams: 500,

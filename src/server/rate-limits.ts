@@ -1,4 +1,4 @@
-import type { ServerResponse } from 'node:http';
+import type { Writable } from 'node:stream';
 import { Failure } from '../contracts/failure.ts';
 import { LIMITS } from '../contracts/limits.ts';
 
@@ -18,15 +18,14 @@ export class FailedSignIns {
   }
 }
 
-/** Streamed replies that are open. Only a caller with the token can open one. */
+/** Streamed replies, or WebSockets, that are open. Only a caller with the token can open one. */
 export class OpenStreams {
   #count = 0;
 
-  admit(outgoing: ServerResponse): void {
+  admit(outgoing: Writable): void {
     if (this.#count >= LIMITS.openStreams) {
       const message = `${LIMITS.openStreams} streams are open already.`;
-      const suggestion = 'Close some, or follow several tasks on one stream.';
-      throw new Failure({ code: 'TOO_MANY_STREAMS', message, suggestion, retryable: true }, 429);
+      throw new Failure({ code: 'TOO_MANY_STREAMS', message, suggestion: 'Close some.', retryable: true }, 429);
     }
     this.#count++;
     outgoing.once('close', () => this.#count--);

@@ -7,6 +7,7 @@ import { parseObject } from '../platform/lines.ts';
 import type { Services } from '../services/services.ts';
 import type { TerminalRecord } from '../services/terminals/terminals.ts';
 import { type Auth, checkSource } from './auth.ts';
+import { OpenStreams } from './rate-limits.ts';
 
 const PREFIX = '/api/terminal?ticket=';
 const MESSAGE_BYTES = 1024 * 1024;
@@ -20,11 +21,13 @@ export const socketPath = (ticket: string) => PREFIX + ticket;
 /** Terminals go over WebSockets, which don't count towards a browser's six connections. Returns what closes them. */
 export function serveTerminals(http: Server, services: Services, auth: Auth, loopbackOnly: boolean): () => void {
   const sockets = new Set<Duplex>();
+  const streams = new OpenStreams();
 
   async function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     checkSource(request.headers, services.settings.get().allowedHosts, loopbackOnly);
     const granted = request.url?.startsWith(PREFIX) && auth.tickets.redeem(request.url.slice(PREFIX.length));
     if (!granted) throw new Failure({ code: 'UNAUTHORIZED', message: 'The ticket is missing, used or expired.' }, 401);
+    streams.admit(socket);
     const { WebSocketServer } = await import('ws');
     new WebSocketServer({ noServer: true, maxPayload: MESSAGE_BYTES }).handleUpgrade(
       request,

@@ -13,7 +13,7 @@ import type { JobEvent } from '../contracts/worker-jobs.ts';
 import { type Batch, LINK_LINE_BYTES } from '../contracts/worker-protocol.ts';
 import { type Deferred, deferred } from '../platform/async.ts';
 import { readLines } from '../platform/lines.ts';
-import { KnownSecrets } from './known-secrets.ts';
+import { safeCopy } from './safe-output.ts';
 
 const SEGMENT_BYTES = 1024 * 1024;
 const DELTA_DELAY_MS = 25;
@@ -29,7 +29,8 @@ export class Journal {
   /** The last batch written. */
   head = 0;
   onBatch: (seq: number, line: string) => void = () => {};
-  readonly secrets = new KnownSecrets();
+  /** What to hide, by job. It is done to joined text, since an agent says a key a few letters at a time. */
+  readonly secrets = new Map<string, string[]>();
   readonly #folder: string;
   /** Each file is named by its first batch. */
   readonly #segments: number[];
@@ -84,8 +85,9 @@ export class Journal {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     if (this.#pending.length === 0) return;
-    const batch: Batch = { type: 'batch', seq: this.head + 1, at: new Date().toISOString(), entries: this.#pending };
-    const line = `${this.secrets.stringify(batch)}\n`;
+    const entries: Batch['entries'] = this.#pending.map(([id, event]) => [id, safeCopy(event, this.secrets.get(id))]);
+    const batch: Batch = { type: 'batch', seq: this.head + 1, at: new Date().toISOString(), entries };
+    const line = `${JSON.stringify(batch)}\n`;
     try {
       this.#write(batch.seq, line);
     } catch (error) {

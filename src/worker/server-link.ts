@@ -18,7 +18,7 @@ export class ServerLink {
   }
 
   send(message: FromWorker): void {
-    this.#socket.write(`${this.#journal.secrets.stringify(message)}\n`);
+    this.#socket.write(`${JSON.stringify(message)}\n`);
   }
 
   offer(seq: number, line: string): void {

@@ -8,6 +8,7 @@ import type { WorkerFolder } from './folder.ts';
 import { JobRunner } from './jobs/job-runner.ts';
 import { Journal } from './journal.ts';
 import { overOwnEnvironment } from './own-environment.ts';
+import { safeCopy, secretsOfAgent } from './safe-output.ts';
 import { ServerLink } from './server-link.ts';
 import { Sessions } from './sessions/sessions.ts';
 import { Terminals } from './terminals/terminals.ts';
@@ -99,12 +100,12 @@ export class Worker {
 
   async #answer(link: ServerLink, { id, name, params }: Extract<ToWorker, { type: 'call' }>): Promise<void> {
     const release = this.#hold();
+    const secrets = name.startsWith('provider.') ? secretsOfAgent(params as AgentSetup) : [];
     try {
-      if (name.startsWith('provider.')) this.#journal.secrets.learnFromAgent(params as AgentSetup);
       const handler = this.#calls[name] as (params: unknown) => unknown;
-      link.send({ type: 'result', id, value: await handler(this.#given(params)) });
+      link.send({ type: 'result', id, value: safeCopy(await handler(this.#given(params)), secrets) });
     } catch (error) {
-      link.send({ type: 'result', id, error: toErrorInfo(error) });
+      link.send({ type: 'result', id, error: safeCopy(toErrorInfo(error), secrets) });
     } finally {
       release();
     }

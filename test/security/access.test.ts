@@ -125,6 +125,15 @@ describe('limits', () => {
     expect(wide.text).toContain(`more than ${LIMITS.requestValues} values`);
   });
 
+  test("an agent's tool input that is nested without end is cut, and holds up no run", async () => {
+    const deep = `${'['.repeat(50_000)}${']'.repeat(50_000)}`;
+    const call = `{"type":"tool_call","subtype":"started","call_id":"c","tool_call":{"oddToolCall":{"args":{"deep":${deep}}}}}`;
+    world.cursor.script('Go deep', [{ raw: call }, { text: 'Back.' }]);
+    const { id, status } = await (await world.project()).run('Go deep');
+    expect([status, await world.text(id)]).toEqual(['review', 'Back.']);
+    expect(JSON.stringify(await world.events(id, 'tool_use'))).toContain('(nested too deeply)');
+  });
+
   test("a stranger's failures are refused as too many, and never keep the user out", async () => {
     const exchange = (code) => send(world, { method: 'POST', path: '/api/auth/exchange', body: { code } });
     const { code } = await world.call('POST /auth/codes');

@@ -16,9 +16,7 @@ export function send(world, { method = 'GET', path, headers = {}, body, token, u
   const options = { hostname, port, method, path, agent: false, headers: { ...authorization, ...headers } };
   return new Promise((resolve, reject) => {
     const sent = request(options).on('error', reject);
-    sent.on('upgrade', ({ statusCode }, socket) =>
-      resolve({ status: statusCode, socket, close: () => socket.destroy() }),
-    );
+    sent.on('upgrade', ({ statusCode }, socket) => resolve({ status: statusCode, close: () => socket.destroy() }));
     sent.on('response', async (response) => {
       const reply = { status: response.statusCode, headers: response.headers, text: '', close: () => sent.destroy() };
       if (reply.headers['content-type']?.startsWith('text/event-stream')) return resolve(reply);

@@ -5,6 +5,7 @@ import type { Job, JobResult } from '../../contracts/worker-jobs.ts';
 import { type Deferred, deferred, unlessAborted } from '../../platform/async.ts';
 import type { Journal } from '../journal.ts';
 import type { WorkerParts } from '../parts.ts';
+import { secretsOfJob } from '../safe-output.ts';
 import { candidateJob } from './candidate-job.ts';
 import { checkJob } from './check-job.ts';
 import type { JobContext } from './job-context.ts';
@@ -39,7 +40,7 @@ export class JobRunner {
     if (this.#seen.has(jobId)) return;
     this.#seen.add(jobId);
     if (this.#seen.size > REMEMBERED_JOBS) this.#seen.delete(this.#seen.values().next().value ?? '');
-    this.#journal.secrets.learnFromJob(job);
+    this.#journal.secrets.set(jobId, secretsOfJob(job));
     const active = { controller: new AbortController(), requests: new Map(), ended: deferred() };
     this.#active.set(jobId, active);
     void this.#run(jobId, job, active).finally(this.#parts.hold());
@@ -73,6 +74,7 @@ export class JobRunner {
     if (this.#interrupted && result.status === 'stopped') result.status = 'interrupted';
     await this.#record(() => context.emit({ type: 'ended', result }));
     this.#active.delete(jobId);
+    this.#journal.secrets.delete(jobId);
     active.ended.resolve();
   }
 
