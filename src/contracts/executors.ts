@@ -20,7 +20,8 @@ const elsewhere = {
 export const SshSettings = z.strictObject({
   kind: z.literal('ssh'),
   ...elsewhere,
-  host: Word,
+  /** A ProxyCommand in the user's configuration would hand it to a shell. */
+  host: Word.regex(/^[^'"`$\\;&|<>(){}]*$/, 'must not hold characters that a shell acts on'),
   /** Read in place of `~/.ssh/config`. */
   sshConfig: Argument.optional(),
   /** Node's program on the host, if it is not on PATH there. */

@@ -177,6 +177,7 @@ test('across an upgrade the old worker finishes its run, the new one takes new r
 
   const old = await start('Span an upgrade', [{ text: 'One. ' }, { gate: 'upgrade' }, sayWorker, { text: 'Two.' }]);
   await agent.reached('upgrade');
+  await world.act(old.id, 'terminal');
   const [[oldWorker], [oldVersion]] = [world.workers(), namesIn(world.home, 'workers')];
   await world.killServer();
   await world.start({ bin: join(upgraded, 'dist', 'cli', 'signalbox.mjs') });
@@ -191,6 +192,9 @@ test('across an upgrade the old worker finishes its run, the new one takes new r
   await world.act(old.id, 'send', { message: 'After the upgrade' });
   await world.settled(old.id);
   expect(await workerOf(old.id)).toBe(await workerOf(fresh.id));
+  // Its terminal is the last thing that the old worker has.
+  expect(isRunning(oldWorker)).toBe(true);
+  await world.call('DELETE /tasks/:id/terminal', { params: old });
   await expect.poll(() => isRunning(oldWorker)).toBe(false);
   const copies = () => [...namesIn(world.home, 'workers'), ...namesIn(world.home, 'worker-code')];
   await expect.poll(copies).not.toContain(oldVersion);

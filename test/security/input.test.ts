@@ -87,6 +87,13 @@ describe('names', () => {
     for (const body of [{ allowedHosts: ['--help'] }, { allowedHosts: ['a.example;true'] }, { editor: '--help' }])
       await expect(world.call('PATCH /settings', { body })).rejects.toMatchObject(refused);
 
+    for (const fields of [
+      ...['-V', 'a;true', '$(true)'].map((host) => ({ kind: 'ssh', host })),
+      ...['container', 'kubernetes'].map((kind) => ({ kind, image: '--help' })),
+    ]) {
+      await expect(world.call('POST /executors', { body: { name: 'far', ...fields } })).rejects.toMatchObject(refused);
+    }
+
     // Behind a provider's prefix too.
     await project.run('Prefixed', { model: 'cursor:--yolo' }).catch(() => {});
     await project.run('Prefixed', { model: 'cursor', fallbackModel: 'cursor:--yolo' }).catch(() => {});
@@ -153,6 +160,7 @@ test('secrets reach the agent, and no log, journal, export or reply, even when i
     if (!key.startsWith('GET ') || key === 'GET /events') continue;
     places[key] = (await get(everyRoute(owners[key.split('/')[1]] ?? task.id)[index].path)).text;
   }
+  expect(places['GET /projects/:id/export/json']).toContain(task.id);
   expect(places['GET /conversations/:id/log']).toContain(`AGENT_PASS=${HIDDEN}`);
   for (const name of readdirSync(world.home, { recursive: true }).filter((name) => !name.startsWith('worker-code'))) {
     const path = join(world.home, name);

@@ -24,11 +24,11 @@ export class WorkerUpkeep extends Service {
   }
 
   async #removeOld(): Promise<void> {
-    const { workers, jobs, home } = this.services;
+    const { workers, jobs, terminals, home } = this.services;
     const versions = namesIn(dirname(workerCode(home, 'any').folder));
     if (versions.length < 2) return;
     const current = await workers.currentVersion();
-    const busy = new Set(jobs.list().map(({ workerId }) => workerId));
+    const busy = new Set([...jobs.list(), ...terminals.list()].map(({ workerId }) => workerId));
     for (const version of versions.filter((other) => other !== current)) {
       const records = workers.list().filter((record) => record.version === version);
       const folder = workerFolder(home, version);

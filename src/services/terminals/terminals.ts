@@ -43,6 +43,10 @@ export class Terminals extends Service {
     return this.#records.get(`${taskId}/${kind}`);
   }
 
+  list(): TerminalRecord[] {
+    return this.#records.list();
+  }
+
   openShell(taskId: string, size: TerminalSize): Promise<void> {
     const { workers } = this.services;
     return this.start(taskId, 'shell', (worker, start) =>
