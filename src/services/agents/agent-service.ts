@@ -4,7 +4,7 @@ import { LIMITS } from '../../contracts/limits.ts';
 import { isActive } from '../../contracts/task-status.ts';
 import type { ConversationRecord, Turn } from '../../store/records.ts';
 import { Service } from '../service.ts';
-import { isAtGate } from '../workflows/gates.ts';
+import { isAtGate } from '../workflows/at-gate.ts';
 import { choiceIn } from './choice.ts';
 import { checkPrompt, newTurn, saveImages, textOf } from './messages.ts';
 

@@ -1,15 +1,12 @@
 import type { Reply } from '../../contracts/conversations.ts';
 import { refusal, wrongUsage } from '../../contracts/failure.ts';
-import type { ConversationRecord, TaskRecord } from '../../store/records.ts';
+import type { TaskRecord } from '../../store/records.ts';
 import { usable } from '../agents/agent-service.ts';
 import { checkPrompt } from '../agents/messages.ts';
 import { Service } from '../service.ts';
+import { isAtGate } from './at-gate.ts';
 import { authorOf, moveOn, stepOf } from './next-move.ts';
 import { readText, saveText } from './texts.ts';
-
-export function isAtGate({ status, waitingFor, jobId }: ConversationRecord): boolean {
-  return status === 'waiting' && waitingFor === 'approval' && !jobId;
-}
 
 /** What a person can do where a workflow waits for one. */
 export class Gates extends Service {

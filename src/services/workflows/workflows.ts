@@ -7,7 +7,7 @@ import type { ConversationChange } from '../agents/conversations.ts';
 import { newTurn } from '../agents/messages.ts';
 import { Service } from '../service.ts';
 import type { Services } from '../services.ts';
-import { isAtGate } from './gates.ts';
+import { isAtGate } from './at-gate.ts';
 import { authorOf, type Move, nextMove, stepOf, withStep } from './next-move.ts';
 import { findingsPrompt, paragraphs, planToFollow, standardPrompt } from './prompts.ts';
 import { readJson, readText } from './texts.ts';
