@@ -6,7 +6,7 @@ import { signalbox, using } from './subjects.ts';
 
 const ARGS = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
 
-async function inBrowser(work) {
+export async function inBrowser(work) {
   const executablePath = systemProgram('chromium', 'chromium-browser', 'google-chrome');
   if (!executablePath) return [];
   return using(signalbox, (subject) =>

@@ -1,93 +1,81 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { chromium } from '@playwright/test';
-import config from '../playwright.config.ts';
-import { createWorld } from '../test/support/world.ts';
+import { inBrowser } from './browser.ts';
 import { median, ms, ratio, repeated, timed } from './measure.ts';
-import { using } from './subjects.ts';
 
-const SCROLL_STEPS = 30;
+const JUMPS = 30;
 
-const source = (lines, name) =>
-  Array.from(
-    { length: lines },
-    (_, line) => `export const ${name}_${line + 1} = lookUp('key', ${line}); // note\n`,
-  ).join('');
-const manyFiles = (count) =>
-  Array.from({ length: count }, (_, index) => [
-    `src/part${Math.floor(index / 50)}/file${index}.ts`,
-    source(20, 'value'),
-  ]);
-
-/** The Changes tab in Chromium: from the page's request to its first line of code, then scrolling through it. */
-export function largeDiffs() {
-  const { launchOptions, viewport } = config.use;
-  if (!launchOptions.executablePath) return [];
-  return using(createWorld, (world) =>
-    using(
-      () => chromium.launch(launchOptions),
-      async (browser) => {
-        const project = await world.project();
-        const { url } = world.server();
-        await world.call('PATCH /settings', { body: { setupWizard: 'skipped' } });
-        const page = await browser.newPage({ viewport });
-        await page.goto(`${url}/#code=${(await world.call('POST /auth/codes')).code}`);
-        await page.getByRole('heading', { level: 1 }).waitFor();
-        const shown = (text) => page.waitForFunction((wanted) => document.body.textContent.includes(wanted), text);
-
-        async function measure(files, large = false) {
-          const { id, worktree } = await project.run('Nothing');
-          for (const [path, content] of files) {
-            mkdirSync(dirname(join(worktree, path)), { recursive: true });
-            writeFileSync(join(worktree, path), content);
-          }
-          await world.call('GET /tasks/:id/diff', { params: { id } });
-          const open = async () => {
-            await page.goto(`${url}/projects/${project.id}/tasks/${id}?tab=changes`);
-            if (large) await page.getByRole('button', { name: 'Show it' }).dispatchEvent('click');
-            await shown('value_1 ');
-          };
-          return { open: median(await repeated(5, () => timed(open))), ...(await scrollThrough(page)) };
-        }
-
-        const small = await measure(manyFiles(20));
-        const row = (work, { open, step, nodes }) => [
-          work,
-          `${ms(small.open)} for 20 files`,
-          `opens in ${ms(open)}, ${ratio(open, small.open)}; ${ms(step)} of main thread for each jump; ${nodes} nodes`,
-          'at most 3 x, under 10,000 nodes',
-          open <= 3 * small.open && nodes < 10_000,
-        ];
-        return [
-          row('a diff of 2,000 files', await measure(manyFiles(2000))),
-          row('a diff of one file of 50,000 lines', await measure([['generated.ts', source(50_000, 'value')]], true)),
-        ];
-      },
-    ),
+const source = (lines) =>
+  Array.from({ length: lines }, (_, line) => `export const value_${line + 1} = lookUp('key', ${line}); // note\n`).join(
+    '',
   );
+const manyFiles = (count) =>
+  Array.from({ length: count }, (_, index) => [`src/part${Math.floor(index / 50)}/file${index}.ts`, source(20)]);
+
+/** From a click on the Changes tab to its first line of code, and then scrolling through it. */
+export function largeDiffs() {
+  return inBrowser(async ({ world, project, start, page, open }) => {
+    const click = (role, name) => page.getByRole(role, { name }).click();
+
+    async function measure(files, folded = false) {
+      const { id, worktree } = await world.settled((await start({ calls: 1 })).id);
+      for (const [path, content] of files) {
+        mkdirSync(dirname(join(worktree, path)), { recursive: true });
+        writeFileSync(join(worktree, path), content);
+      }
+      await world.call('GET /tasks/:id/diff', { params: { id } });
+      const openings = await repeated(5, async () => {
+        await open(`/projects/${project.id}/tasks/${id}?tab=details`, 'Unchecked');
+        return cost(page, async () => {
+          await click('tab', 'Changes');
+          if (folded) await click('button', 'Show it');
+          await page.waitForFunction(() => document.body.textContent.includes('value_1 '));
+        });
+      });
+      let nodes = 0;
+      const scrolling = await cost(page, async () => {
+        nodes = await page.evaluate(jumpThrough, JUMPS);
+      });
+      const [time, busy] = ['time', 'busy'].map((field) => median(openings.map((opening) => opening[field])));
+      return { time, nodes, text: `${ms(time)} (${ms(busy)} of main thread)`, jump: scrolling.busy / JUMPS };
+    }
+
+    const small = await measure(manyFiles(20));
+    const row = (work, { time, text, jump, nodes }) => [
+      work,
+      `${small.text} for 20 files`,
+      `${text}, ${ratio(time, small.time)}; ${ms(jump)} of main thread for a jump; ${nodes} nodes`,
+      'at most 3 x, under 10,000 nodes',
+      time <= 3 * small.time && nodes < 10_000,
+    ];
+    return [
+      row('a diff of 2,000 files opens', await measure(manyFiles(2000))),
+      row('a diff of 50,000 lines in one file opens', await measure([['generated.ts', source(50_000)]], true)),
+    ];
+  });
 }
 
-/** Jumps through the whole diff, and each time waits until there is code in the middle of the screen. */
-async function scrollThrough(page) {
+/** `busy` is the processor time of the page's main thread. */
+async function cost(page, work) {
   const session = await page.context().newCDPSession(page);
   await session.send('Performance.enable', { timeDomain: 'threadTicks' });
-  const busyMs = async () =>
-    1000 * (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value;
-  const before = await busyMs();
-  const nodes = await page.evaluate(async (steps) => {
-    const diff = document.querySelector('[data-diff-scroller]');
-    const { right, top, height } = diff.getBoundingClientRect();
-    const hasCode = (offset) => document.elementFromPoint(right - 40, top + height / 2 + offset)?.closest('code');
-    let most = 0;
-    for (let step = 1; step <= steps; step++) {
-      diff.scrollTop = (diff.scrollHeight * step) / steps;
-      do await new Promise(requestAnimationFrame);
-      while (!hasCode(0) && !hasCode(80));
-      most = Math.max(most, document.querySelectorAll('*').length);
-    }
-    return most;
-  }, SCROLL_STEPS);
-  const step = ((await busyMs()) - before) / SCROLL_STEPS;
+  const time = await timed(work);
+  const { metrics } = await session.send('Performance.getMetrics');
   await session.detach();
-  return { step, nodes };
+  return { time, busy: 1000 * metrics.find(({ name }) => name === 'TaskDuration').value };
+}
+
+/** Runs in the page. After each jump it waits for code in the middle of the screen. Gives the most nodes seen. */
+async function jumpThrough(jumps) {
+  const diff = document.querySelector('[data-diff-scroller]');
+  const { right, top, height } = diff.getBoundingClientRect();
+  const hasCode = (offset) => document.elementFromPoint(right - 40, top + height / 2 + offset)?.closest('code');
+  let most = 0;
+  for (let jump = 1; jump <= jumps; jump++) {
+    diff.scrollTop = (diff.scrollHeight * jump) / jumps;
+    do await new Promise(requestAnimationFrame);
+    while (!hasCode(0) && !hasCode(80));
+    most = Math.max(most, document.querySelectorAll('*').length);
+  }
+  return most;
 }

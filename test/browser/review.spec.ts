@@ -37,7 +37,9 @@ test('from a line comment to a repair to a merge, and back off the base', async 
   await expect(file(page, 'docs/notes.md')).toContainText('NOTES.md → docs/notes.md');
   await expect(source.getByText('export', { exact: true })).toHaveClass('text-accent');
   await expect(source).toContainText('<b>Tax</b>');
-  await file(page, 'logo.png').getByLabel('Viewed').check();
+  for (const key of ']v') await page.keyboard.press(key);
+  await expect(file(page, 'logo.png').getByLabel('Viewed')).toBeChecked();
+  await expect(page.locator('nav [aria-current=true]')).toHaveText('cart.ts');
   await button(source, 'Comment on line 5').focus();
   for (const key of ['ArrowDown', 'ArrowDown', 'Enter']) await page.keyboard.press(key);
   await page.keyboard.type('Round to whole cents.');
@@ -54,6 +56,7 @@ test('from a line comment to a repair to a merge, and back off the base', async 
   await world.until(task.id, ({ status, runs }) => status === 'review' && runs[0].number === 3);
   expect(world.cursor.calls()[1].prompt).toContain('  return sum * (1 - discount);\n```\nRound to whole cents.');
   await expect(source).toContainText('Math.round(');
+  await expect(button(source, 'Comment on line 5')).toHaveCount(2);
   await expect(source.getByLabel('Viewed')).not.toBeChecked();
   await expect(file(page, 'Comment on src/shop/cart.ts, line 6')).toContainText(/Sent.*Outdated/);
   await page.getByLabel('Changes of').selectOption({ label: 'Run 3' });

@@ -87,9 +87,9 @@ test('insights, the away summary and the webhook tell the same story', async () 
 
 test('a report outlives a receiver that hangs, a restart and an error, and holds nothing up', async () => {
   answer = undefined;
-  const { id } = await project.run('First');
+  const { id } = await project.run('Crash first');
   await eventually(() => reportsOn(id).length === 1);
-  expect((await project.run('Second')).status).toBe('review');
+  expect((await project.run('Crash second')).status).toBe('failed');
   await world.killServer();
   answer = 503;
   await world.start();

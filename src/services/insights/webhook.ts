@@ -13,7 +13,7 @@ const RETRY_SECONDS = [1, 10, 60, 300, 1800];
 const MOST_PENDING = 1000;
 const OLDEST_MS = 24 * 3_600_000;
 /** A task may pass through review or failure on its way to a merge, a next step or a retry. That needs nobody. */
-const SETTLE_MS = 1000;
+const SETTLE_MS: Record<WebhookEvent, number> = { landed: 0, failed: 1000, 'needs-you': 3000 };
 
 const HEADLINES: Record<WebhookEvent, string> = { landed: 'Landed', failed: 'Failed', 'needs-you': 'Needs you' };
 
@@ -90,6 +90,8 @@ export class WebhookService extends Service {
 
   async #queue(task: ConversationRecord, before: ConversationRecord): Promise<void> {
     if (!this.#url || task.kind !== 'task' || before.kind !== 'task') return;
+    // Another listener may have moved it on already.
+    if (task.status !== 'done' && this.services.conversations.get(task.id).status !== task.status) return;
     // A revert that failed leaves the task done, as it was.
     const event = task.status === 'done' && before.merge?.kind === 'revert' ? undefined : eventOf(task);
     this.store.transaction(() => {
@@ -100,7 +102,7 @@ export class WebhookService extends Service {
       if (!event || !this.#current.events.includes(event)) return;
       if (pending[0] && pending.length >= MOST_PENDING) this.#drop(pending[0]);
       const report = this.#report(event, task);
-      this.#deliveries.put(report.id, { report, taskId: task.id, attempts: 0, dueAt: Date.now() + SETTLE_MS });
+      this.#deliveries.put(report.id, { report, taskId: task.id, attempts: 0, dueAt: Date.now() + SETTLE_MS[event] });
       this.#update({});
     });
     this.wake();

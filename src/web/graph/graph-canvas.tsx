@@ -1,5 +1,7 @@
 import {
+  BaseEdge,
   type Edge,
+  type EdgeProps,
   Handle,
   MarkerType,
   type Node,
@@ -19,6 +21,8 @@ import { type Dependency, NODE, place } from './layout.ts';
 import './graph.css';
 
 type TaskNode = Node<{ task: Task; chosen: boolean; inCycle: boolean; onChoose: (id: string) => void }>;
+
+type Arrow = Edge<{ path: string }>;
 
 const FIT = { maxZoom: 1, padding: '28px' } as const;
 const HANDLE = 'size-3! rounded-full border border-muted hover:border-accent hover:bg-accent!';
@@ -54,15 +58,25 @@ function TaskBox({ data: { task, chosen, inCycle, onChoose } }: NodeProps<TaskNo
   );
 }
 
-const NODE_TYPES = { task: TaskBox };
+function ArrowLine({ data, style, markerEnd }: EdgeProps<Arrow>) {
+  return <BaseEdge path={data?.path ?? ''} style={style} markerEnd={markerEnd} />;
+}
 
-/** Keeps the graph in view as its shape, or the room for it, changes. */
-function ViewControls({ shape }: { shape: string }) {
-  const { fitView, zoomIn, zoomOut } = useReactFlow();
+const NODE_TYPES = { task: TaskBox };
+const EDGE_TYPES = { arrow: ArrowLine };
+const READABLE_ZOOM = 0.6;
+
+/** Keeps the whole graph in view as its shape changes, or the chosen task where the whole is too small to read. */
+function ViewControls({ shape, chosen }: { shape: string; chosen?: string }) {
+  const { fitView, getZoom, zoomIn, zoomOut } = useReactFlow();
   useEffect(() => {
-    const frame = requestAnimationFrame(() => shape && fitView(FIT));
+    const frameTasks = async () => {
+      await fitView(FIT);
+      if (chosen && getZoom() < READABLE_ZOOM) await fitView({ nodes: [{ id: chosen }], maxZoom: 0.8 });
+    };
+    const frame = requestAnimationFrame(() => shape && frameTasks());
     return () => cancelAnimationFrame(frame);
-  }, [shape, fitView]);
+  }, [shape, chosen, fitView, getZoom]);
   return (
     <Panel position="bottom-left" className="flex rounded-lg border bg-raised p-0.5 shadow-card">
       <IconButton icon={ZoomIn} label="Zoom in" onClick={() => zoomIn()} />
@@ -88,14 +102,14 @@ export function GraphCanvas({ tasks, chosen, cycle = [], onChoose, onConnect }: 
   );
   // Tasks change all the time, and their places only with this.
   const shape = JSON.stringify([[...ids], dependencies]);
-  const places = useMemo(() => place(...(JSON.parse(shape) as Parameters<typeof place>)), [shape]);
+  const { places, paths } = useMemo(() => place(...(JSON.parse(shape) as Parameters<typeof place>)), [shape]);
   const nodes = tasks.map(
     (task): TaskNode => ({
       ...{ id: task.id, type: 'task', position: places.get(task.id) ?? { x: 0, y: 0 }, ...NODE, measured: NODE },
       data: { task, chosen: task.id === chosen, inCycle: cycle.includes(task.id), onChoose },
     }),
   );
-  const edges = dependencies.map(([source, target]): Edge => {
+  const edges = dependencies.map(([source, target], order): Arrow => {
     const inCycle = cycle.some((id, index) => id === target && cycle[index + 1] === source);
     const tone = inCycle ? 'danger' : source === chosen || target === chosen ? 'accent' : 'muted';
     const color = `var(--color-${tone})`;
@@ -103,6 +117,8 @@ export function GraphCanvas({ tasks, chosen, cycle = [], onChoose, onConnect }: 
       id: `${source} ${target}`,
       source,
       target,
+      type: 'arrow',
+      data: { path: paths[order] ?? '' },
       style: { stroke: color },
       markerEnd: { type: MarkerType.ArrowClosed, color },
     };
@@ -112,6 +128,7 @@ export function GraphCanvas({ tasks, chosen, cycle = [], onChoose, onConnect }: 
       nodes={nodes}
       edges={edges}
       nodeTypes={NODE_TYPES}
+      edgeTypes={EDGE_TYPES}
       fitView
       fitViewOptions={FIT}
       minZoom={0.1}
@@ -125,7 +142,7 @@ export function GraphCanvas({ tasks, chosen, cycle = [], onChoose, onConnect }: 
       onEdgeClick={(_, { target }) => onChoose(target)}
       onConnect={({ source, target }) => onConnect([source, target])}
     >
-      <ViewControls shape={shape} />
+      <ViewControls shape={shape} chosen={chosen} />
     </ReactFlow>
   );
 }

@@ -44,6 +44,7 @@ export function DiffView({ files, review, tree, onChosen, onViewed }: DiffViewPr
   });
   // A file that is partly on the screen grows and shrinks at its end, which moves nothing above.
   virtualizer.shouldAdjustScrollPositionOnItemSizeChange = ({ end }) => end <= (virtualizer.scrollOffset ?? 0) + 1;
+  const items = virtualizer.getVirtualItems();
   const top = virtualizer.getVirtualItemForOffset((virtualizer.scrollOffset ?? 0) + 2)?.index ?? 0;
   const current = chosen !== undefined && chosen >= top && chosen <= (virtualizer.range?.endIndex ?? 0) ? chosen : top;
 
@@ -98,7 +99,7 @@ export function DiffView({ files, review, tree, onChosen, onViewed }: DiffViewPr
         className="@container min-w-0 flex-1 scroll-pt-10 overflow-y-auto -outline-offset-2"
       >
         <div className="relative" style={{ height: virtualizer.getTotalSize() }}>
-          {virtualizer.getVirtualItems().map(({ key, index, start }) => {
+          {items.map(({ key, index, start }) => {
             const file = files[index];
             return (
               <div
