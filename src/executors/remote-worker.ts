@@ -22,7 +22,7 @@ const UNPACK = `
     var files = JSON.parse(require("zlib").gunzipSync(Buffer.concat(chunks))), draft = folder + "." + process.pid;
     Object.keys(files).forEach(function (name) {
       fs.mkdirSync(path.dirname(path.join(draft, name)), { recursive: true, mode: 448 });
-      fs.writeFileSync(path.join(draft, name), files[name], "base64");
+      fs.writeFileSync(path.join(draft, name), files[name], { encoding: "base64", mode: 448 });
     });
     if (fs.existsSync(folder)) fs.rmSync(draft, { recursive: true }); else fs.renameSync(draft, folder);
   });`.replace(/\s+/g, ' ');

@@ -93,12 +93,14 @@ export function sandboxExecutor({ name, home, environment, agentPaths }: Executo
   async function connect(scope: string, code: WorkerCode): Promise<Socket> {
     const ownerFile = join(folderOf(scope), `${code.version}.json`);
     let started: { failed: Promise<Error> } | undefined;
+    let failures = 0;
     for (let waited = 0; waited < START_LIMIT_MS; waited += 20) {
       const socket = await openInside(workerFolder(rootOf(scope), code.version).socket).catch(() => undefined);
       if (socket) return socket;
       const owner = readJsonFile<ProcessIdentity | null>(ownerFile);
       if (!owner || !isAlive(owner)) {
-        if (started) throw await started.failed;
+        // A socket that was to be covered may have gone just as the sandbox was made.
+        if (started && ++failures === 2) throw await started.failed;
         started = await start(scope, code, ownerFile);
       }
       await sleep(20);

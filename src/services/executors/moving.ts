@@ -17,7 +17,7 @@ export class Moving extends Service {
     const executor = executors.get(typed).name;
     const { id } = found;
     if (executor === found.executor) return;
-    if (!found.startCommit) return conversations.update(id, { executor });
+    if (!found.startCommit) return conversations.update(id, { executor, executorNamed: true });
     const stale = await releases.clear(executor, id);
     if (stale) throw refusal('WORKTREE_HELD', `An earlier worktree of ${id} is still on ${executor}. ${stale}`);
     await workers.closeSession(found);
@@ -53,7 +53,7 @@ export class Moving extends Service {
   }
 
   async removeExecutor(typed: string, force: boolean): Promise<void> {
-    const { executors, conversations, releases, tasks, workspaces } = this.services;
+    const { executors, conversations, releases, tasks, workspaces, terminals } = this.services;
     const { name, builtIn } = executors.info(typed);
     if (builtIn) throw refusal('EXECUTOR_BUILT_IN', `${name} is built in.`);
     const unfinished = this.#tasksOn(name).filter(({ status, deletedAt }) => status !== 'done' && !deletedAt);
@@ -70,9 +70,11 @@ export class Moving extends Service {
     // Whatever can still be reached is stopped and saved first.
     const saving = unfinished.map(async ({ id, status, startCommit }) => {
       if (status !== 'backlog') await tasks.stop(id);
+      await terminals.end(id);
       if (startCommit) await workspaces.exclusively(id, () => workspaces.save(id, 'rebind'));
     });
     await Promise.all(saving.map((work) => work.catch(unlessUnreachable)));
+    const ids = this.#tasksOn(name).map(({ id }) => id);
     const abandoned = this.store.transaction(() =>
       this.#tasksOn(name).flatMap((task) => {
         conversations.update(task.id, this.#changeFor(task, LOCAL));
@@ -83,6 +85,7 @@ export class Moving extends Service {
     );
     await Promise.all([...abandoned, releases.releaseAll(name)]);
     executors.forget(name);
+    await Promise.all(ids.map((id) => terminals.end(id)));
   }
 
   /** The old worktree goes only once the new one is there. */

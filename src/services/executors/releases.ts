@@ -40,6 +40,13 @@ export class Releases extends Service {
     if (this.services.executors.get(place.executor).perTask && !this.#places.get(key)) this.#places.put(key, place);
   }
 
+  /** Its task may have been stopped, and the place released, while it was being made. */
+  noteAgain(place: Place): void {
+    if (!this.services.executors.has(place.executor)) return;
+    this.note(place);
+    if (this.#places.get(keyOf(place.executor, place.scope)) && !this.#isNeeded(place)) this.sweepSoon(place.scope);
+  }
+
   /** For work that belongs to no task. */
   async borrow<Value>(place: Place, work: () => Promise<Value>): Promise<Value> {
     this.#borrowed.add(place.scope);

@@ -61,11 +61,13 @@ export class Sending extends Service {
       : baseEnv && { baseEnv: environmentFor(this.services, place, baseEnv) };
     if (name.startsWith('provider.') || workspace?.head) await this.#furnishHome(workerId, place, baseEnv);
     if (!workspace) return { ...params, ...given };
-    const supplied =
-      workspace.head || snapshot
-        ? (await this.#supply(workerId, workspace, baseEnv, snapshot && [snapshot.commit])).workspace
-        : { ...workspace, repository: counterpartOf(workspace.repository) };
-    return { ...params, ...given, workspace: supplied };
+    if (!workspace.head && !snapshot && !('hooksPath' in params))
+      return { ...params, ...given, workspace: { ...workspace, repository: counterpartOf(workspace.repository) } };
+    return {
+      ...params,
+      ...given,
+      ...(await this.#supply(workerId, workspace, baseEnv, snapshot && [snapshot.commit])),
+    };
   }
 
   async #furnishHome(workerId: string, { executor, scope }: Place, env: Environment | undefined): Promise<void> {

@@ -147,7 +147,8 @@ export class Workers extends Service {
     const { reachability, releases } = this.services;
     const place = this.placeOf(workerId);
     releases.note(place);
-    const link = await this.#attach(workerId).catch((error: unknown) => {
+    const attaching = this.#attach(workerId).finally(() => this.store.closed || releases.noteAgain(place));
+    const link = await attaching.catch((error: unknown) => {
       const explained = this.#explained(workerId, error);
       if (explained instanceof Unreachable) reachability.lost(place, explained);
       throw explained;

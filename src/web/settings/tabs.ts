@@ -1,4 +1,4 @@
-import { FolderGit2, type LucideIcon, Palette, SlidersHorizontal, Webhook, Zap } from 'lucide-react';
+import { FolderGit2, type LucideIcon, Palette, Server, SlidersHorizontal, Webhook, Zap } from 'lucide-react';
 import { type ComponentType, lazy } from 'react';
 import { AppearanceSettings } from './appearance-settings.tsx';
 import { GeneralSettings } from './general-settings.tsx';
@@ -18,6 +18,12 @@ export const SETTINGS_TABS: SettingsTab[] = [
   { id: 'general', label: 'General', icon: SlidersHorizontal, component: GeneralSettings },
   { id: 'project', label: 'Project', icon: FolderGit2, component: ProjectSettingsTab },
   { id: 'auto', label: 'Auto mode', icon: Zap, component: lazy(() => import('../auto/auto-settings.tsx')) },
+  {
+    id: 'executors',
+    label: 'Executors',
+    icon: Server,
+    component: lazy(() => import('../executors/executor-settings.tsx')),
+  },
   { id: 'webhook', label: 'Webhook', icon: Webhook, component: lazy(() => import('../insights/webhook-settings.tsx')) },
   { id: 'appearance', label: 'Appearance', icon: Palette, component: AppearanceSettings },
 ];

@@ -5,6 +5,7 @@ import {
   Pencil,
   Play,
   RotateCw,
+  Server,
   Square,
   ThumbsUp,
   Trash2,
@@ -21,6 +22,7 @@ import { openDialog } from '../ui/dialog.tsx';
 import { deleteTask, moveToTop, removeTask, restoreTask, retryTask, startTask, stopTask } from './commands.ts';
 
 const EditTaskDialog = lazy(() => import('./edit-task-dialog.tsx'));
+const MoveDialog = lazy(() => import('../executors/move-dialog.tsx'));
 
 export interface TaskAction {
   label: string;
@@ -105,6 +107,12 @@ export const TASK_ACTIONS: TaskAction[] = [
   ...REVIEW_ACTIONS,
   { label: 'Move to the top', icon: ArrowUpToLine, when: inStatus('backlog'), run: moveToTop },
   { label: 'Edit', icon: Pencil, when: () => true, run: ({ id }) => openDialog(EditTaskDialog, { id }), keys: 'e' },
+  {
+    label: 'Move to another executor',
+    icon: Server,
+    when: inStatus('backlog', 'review', 'failed', 'stopped'),
+    run: (task) => openDialog(MoveDialog, { task }),
+  },
   { label: 'Copy id', icon: Copy, when: () => true, run: ({ id }) => copyText(id) },
   { label: 'Delete', icon: Trash2, when: () => true, run: deleteTask, runInBulk: removeTask, danger: true },
 ];
