@@ -43,18 +43,24 @@ const vite = await createServer({
 });
 await vite.listen();
 
-const headers = { authorization: `Bearer ${token}` };
-const { code } = await (await fetch(`${url}/api/auth/codes`, { method: 'POST', headers })).json();
-console.log(`Open ${vite.resolvedUrls.local[0]}#code=${code}`);
+/** A restart forgets a link that was not used. A browser that is signed in stays so. */
+async function signInLink() {
+  const headers = { authorization: `Bearer ${token}` };
+  const { code } = await (await fetch(`${url}/api/auth/codes`, { method: 'POST', headers })).json();
+  return `${vite.resolvedUrls.local[0]}#code=${code}`;
+}
+console.log(`Open ${await signInLink()}`);
 console.log(`For commands: SIGNALBOX_HOME=${home} node dist/cli/signalbox.mjs`);
 
 let timer;
 let restarts = Promise.resolve();
 const restart = () =>
-  buildAndServe().then(
-    () => console.log('The server was restarted.'),
-    (error) => console.error(error.message),
-  );
+  buildAndServe()
+    .then(signInLink)
+    .then(
+      (link) => console.log(`The server was restarted. To sign in: ${link}`),
+      (error) => console.error(error.message),
+    );
 watch('src', { recursive: true }, (_, path) => {
   if (!path?.endsWith('.ts') || path.startsWith(`web${sep}`)) return;
   clearTimeout(timer);
