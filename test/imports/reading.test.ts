@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { Failure } from '../../src/contracts/failure.ts';
 import { exportText } from '../../src/services/imports/export.ts';
 import { originOf } from '../../src/services/imports/identity.ts';
+import { parseProjectFile } from '../../src/services/projects/project-file.ts';
 import { mapContents, plan, SAMPLES } from './samples.ts';
 
 const [CART, CHECKOUT, RECEIPTS] = ['Build the cart', 'Add checkout, with café cards', 'Send receipts'];
@@ -71,6 +72,8 @@ test.each([
   ['tabs', 'Notes\tTitle\tDone\tAfter\n\tA, b\tx\n\tC\t\tA, b\n'],
   ["Excel's sep line", 'sep=;\ntitle;done;after\nA, b;TRUE;\nC;FALSE;A, b\n'],
   ["Trello's columns", 'Card ID,Card Name,List Name,Archived,After\nf1,"A, b",Done 🎉,false,\nf2,C,Doing,false,f1\n'],
+  ['a row of totals, and ids with a point', 'id,title,done,after\n1.0,"A, b",x,\n2.0,C,,1\nTotal,,1,\n'],
+  ['a code block around it', '```csv\ntitle,done,after\n"A, b",x,\nC,,"A, b"\n```\n'],
   ['Windows-1252', Buffer.from('title,status,after,notes\n"A, b",done,,é\nC,,"A, b",\n', 'latin1')],
 ])('a CSV with %s reads like a clean one', (_, content) => {
   expect(plan({ 'a.csv': content }).items).toMatchObject([
@@ -110,6 +113,29 @@ test('titles that YAML would refuse or cut are read as typed, and ids stay text'
     { id: '1.1', title: 'Fix: it' },
     { id: '1.10', title: '[API] Fix #3' },
   ]);
+});
+
+test('text that was pasted from a web page reads like typed text', async () => {
+  for (const files of [SAMPLES['front matter'], SAMPLES.checklist, SAMPLES['bold lines']]) {
+    const pasted = plan(mapContents(files, (text) => text.replaceAll(' ', '\u00a0')));
+    expect(pasted.items.map(({ after }) => after)).toEqual([[], [CART], [CHECKOUT, CART]]);
+  }
+  const { settings } = await parseProjectFile(
+    'check:\u00a0npm\u00a0test\nmergeStrategy: Rebase\ncommandTimeoutMinutes: "1.5"',
+  );
+  expect(settings).toEqual({ check: 'npm test', mergeStrategy: 'rebase', commandTimeoutMinutes: 1.5 });
+});
+
+test('fields may have their own headings, and a list may have a status without being one task', () => {
+  const folder = plan({
+    '1.md': '# A\n- [x] Built\n',
+    '2.md': '# B\n## Status\nTo do\n## Dependencies\n- Task 1: A\n- zod\n',
+  });
+  expect(folder).toMatchObject({
+    items: [{ done: true }, { done: false, after: ['A'] }],
+    warnings: [expect.stringMatching(/^2.md:6.*zod/)],
+  });
+  expect(plan({ 'TODO.md': '# Plan\n**Status:** draft\n- [ ] A\n- [ ] B\n' }).items).toHaveLength(2);
 });
 
 test('an edited plan adds only what is new, and another plan with the same ids is not mistaken for it', () => {

@@ -33,6 +33,9 @@ export function readCsv(file: string, text: string, report: Report): Entry[] | u
         `This row has ${cells.length} cells, and the header ${columns.length}. ${advice}`,
       );
     }
+    const isTotal = /^(grand |sub)?(totals?|sum):?$/i.test(cells.find(Boolean) ?? '');
+    if (isTotal && cells.filter((cell) => /\p{L}/u.test(cell)).length === 1)
+      return report.warn({ file, line }, 'Skipped, since it is a row of totals.');
     const dialect = columns.includes('baseBranch') && columns.includes('prompt') ? 'signalbox' : undefined;
     const fields = columns.map((name, index) => ({ name, value: cellValue(name, cells[index] ?? '') }));
     entries.push({ file, line, scope: file, fields, dialect });

@@ -15,6 +15,8 @@ export interface Field {
   name: string;
   value: unknown;
   line?: number;
+  /** It may be about something other than tasks. */
+  optional?: boolean;
 }
 
 /** One row, object, checkbox or task file: named values that are still to be understood. */
@@ -30,6 +32,7 @@ interface Value extends Place {
   rank: number;
   /** It came as one member of a list, so a comma in it separates nothing. */
   whole: boolean;
+  optional?: boolean;
 }
 
 type Values = (field: FieldName) => Value[];
@@ -45,7 +48,8 @@ export function toItem(entry: Entry, report: Report): Item | undefined {
 
   const [id, ...otherIds] = all('id').map(({ text }) => shorten(text.trim(), ID_LENGTH));
   const state = stateFrom(all, entry, report);
-  const references = (field: FieldName) => all(field).map(({ file, line, text }) => ({ file, line, text }));
+  const references = (field: FieldName) =>
+    all(field).map(({ file, line, text, optional }) => ({ file, line, text, optional }));
   return {
     ...{ file: entry.file, line: entry.line, scope: entry.scope, plan: entry.plan, id, prompt },
     aliases: [...otherIds, ...(entry.aliases ?? [])],
@@ -70,7 +74,15 @@ function valuesOf({ file, line, fields }: Entry): Values {
     const whole = Array.isArray(field.value);
     for (const member of [field.value].flat()) {
       const text = textOf(member);
-      if (text.trim()) addTo(found, known.field, { file, line: field.line ?? line, text, rank: known.rank, whole });
+      if (text.trim())
+        addTo(found, known.field, {
+          file,
+          line: field.line ?? line,
+          text,
+          rank: known.rank,
+          whole,
+          optional: field.optional,
+        });
     }
   }
   for (const values of found.values()) values.sort((a, b) => a.rank - b.rank);
@@ -107,13 +119,13 @@ function stateFrom(all: Values, { dialect }: Entry, report: Report): 'done' | 'c
 
 function priorityFrom(value: Value | undefined, { dialect }: Entry, report: Report): number {
   if (!value || isBlank(value.text)) return 0;
-  const text = value.text.trim().replace('−', '-');
-  if (!/^[-+]?\d+([.,]0{1,2})?$/.test(text)) {
+  const text = value.text.normalize('NFKC').trim().replace('−', '-');
+  const number = /^[-+]?\d+([.,]0{1,2}|(\.\d+)?e\+?\d+)?$/i.test(text) ? Number(text.replace(',', '.')) : Number.NaN;
+  if (!Number.isInteger(number)) {
     const named = priorityNamed(text);
     if (named === undefined) report.warn(value, `The priority ${quoted(text)} is not known, so it is left at 0.`);
     return named ?? 0;
   }
-  const number = Number.parseInt(text, 10);
   if (Math.abs(number) > MOST_PRIORITY) report.problem(value, 'A priority is between -1000000 and 1000000.');
   // AutoMaker's run from 1, the most urgent, to 3.
   if (dialect === 'automaker') return 2 - number;

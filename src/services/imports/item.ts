@@ -16,6 +16,8 @@ export interface Reference extends Place {
   text: string;
   /** It is one name, to be taken as it is. */
   exact?: boolean;
+  /** If it names no task, that is only worth a warning. */
+  optional?: boolean;
 }
 
 /** A task as its file has it. */

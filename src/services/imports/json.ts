@@ -16,7 +16,10 @@ export function readJson(file: string, text: string, report: Report): Entry[] | 
   try {
     document = JSON.parse(text);
   } catch {
-    report.problem({ file, line: lineOfMistake(text) }, 'This is not valid JSON.');
+    report.problem(
+      { file, line: lineOfMistake(text) },
+      'This is not valid JSON. Look for a missing or extra comma, quote or bracket, or a comment.',
+    );
     return [];
   }
   const top = isRecord(document) ? document : {};

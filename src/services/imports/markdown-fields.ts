@@ -22,6 +22,7 @@ export function readFrontMatter(
   if (end === -1) return refuse(1, 'The front matter is never closed with ---.');
   const source = lines
     .slice(start + 1, end)
+    .map((line) => line.replaceAll('\u00a0', ' '))
     .map(asMeant)
     .join('\n');
   if (source.length > FRONT_MATTER_LENGTH) return refuse(1, 'The front matter is larger than the limit of 100 kB.');

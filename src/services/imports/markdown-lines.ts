@@ -69,5 +69,9 @@ export function checkboxOf({ markup, text }: Line) {
   if (!match) return undefined;
   const [whole, indent = '', mark = ''] = match;
   const status = /[xX✓✔]/.test(mark) ? 'done' : 'open';
-  return { indent: indent.replaceAll('\t', '    ').length, status, text: text.slice(whole.length).trim() };
+  return {
+    indent: indent.replaceAll('\t', '    ').length,
+    status,
+    text: text.slice(whole.length).replaceAll('\u00a0', ' ').trim(),
+  };
 }

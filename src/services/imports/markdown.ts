@@ -8,6 +8,8 @@ import { fieldNamed, titleKey } from './vocabulary.ts';
 
 const FILE_ID = /^((?:(?:task|story|issue)[-_ ]?|t|[a-z]{2,12}-)?(?!\d{4}-\d\d-\d\d)\d+(?:\.\d+)*)(?=$|[-_ ])/i;
 
+const LIST_NAME = /^(to-?dos?|tasks|checklist|roadmap|backlog|plan)$/i;
+
 export interface Reading {
   /** `task`: the file is one task. */
   kind: 'task' | 'list';
@@ -23,20 +25,24 @@ export function readMarkdown(file: string, text: string, inFolder: boolean, repo
   if (!front) return { kind: 'task', entries: [] };
   const lines = linesOf(texts.slice(front.length), front.length + 1);
   const asTask = (): Reading => ({ kind: 'task', entries: [taskFile(file, front.fields, lines)] });
-  if (hasField(front.fields, 'id', 'status', 'dependsOn', 'model', 'finished')) return asTask();
+  const { name } = posix.parse(file);
+  // A list may give the status of the whole.
+  const isList = LIST_NAME.test(name) && lines.some(checkboxOf);
+  const marks = isList ? (['id'] as const) : (['id', 'status', 'dependsOn', 'model', 'finished'] as const);
+  if (hasField(front.fields, ...marks)) return asTask();
 
   const sections = taskSections(lines);
   if (sections.length > 1)
     return { kind: 'list', isExplicit: true, entries: sections.map((section) => taskSection(file, section)) };
   const checklist = readChecklist(file, lines);
-  const isPlan = checklist[0]?.plan !== undefined;
+  const isPlan = isList || checklist[0]?.plan !== undefined;
   const isMarked = hasField(headerOf(lines).fields, 'id', 'status', 'dependsOn');
-  const isNamed = hasField(front.fields, 'title') || FILE_ID.test(posix.parse(file).name);
+  const isNamed = hasField(front.fields, 'title') || FILE_ID.test(name);
   if (!isPlan && (isMarked || (isNamed && (inFolder || checklist.length === 0)))) return asTask();
   return checklist.length > 0 ? { kind: 'list', entries: checklist } : undefined;
 }
 
-/** A task's own fields stand above its first checkbox, or are bold. Further down, only the first of each kind counts. */
+/** A task's own fields stand above its text, or are bold, or have a heading to themselves. */
 function headerOf(lines: Line[]): { fields: Field[]; rest: Line[] } {
   const isBody = (line: Line) => checkboxOf(line) || (line.markup && !line.heading && !line.markup.includes(':'));
   const found = lines.findIndex(isBody);
@@ -46,15 +52,31 @@ function headerOf(lines: Line[]): { fields: Field[]; rest: Line[] } {
   const taken = new Set(unbolded.map(({ line }) => line));
   const bold = takeFields(lines.filter((line) => !taken.has(line.number) && !isUnderCheckbox(line, top, lines)));
   const kept = new Set(bold.rest);
-  const headed = lines.flatMap((line, index) => {
-    const value =
-      /^status$/i.test(line.heading?.text ?? '') && lines.slice(index + 1, index + 4).find(({ markup }) => markup);
-    return value && !value.heading ? [{ name: 'status', value: value.markup, line: value.number }] : [];
-  });
   return {
-    fields: [...unbolded, ...bold.fields, ...headed],
+    fields: [...unbolded, ...bold.fields, ...fieldsUnderHeadings(bold.rest)],
     rest: lines.filter((line) => kept.has(line) || isUnderCheckbox(line, top, lines)),
   };
+}
+
+/** A list under Dependencies may also name libraries, so what is no task there is not refused. */
+function fieldsUnderHeadings(lines: Line[]): Field[] {
+  let name = '';
+  return lines.flatMap(({ heading, markup, number: line }): Field[] => {
+    if (heading) name = heading.text;
+    if (heading || !markup) return [];
+    if (/^status$/i.test(name)) {
+      name = '';
+      return [{ name: 'status', value: markup, line }];
+    }
+    const member = /^(dependencies|depends on|blocked by)$/i.test(name) && /^[-*+] (?:\[.\] )?(.+)/.exec(markup)?.[1];
+    return member ? [{ name, value: member, line, optional: true }] : [];
+  });
+}
+
+/** With no status to say otherwise, a task whose boxes are all ticked is done. */
+function ticks(fields: Field[], lines: Line[]): Field {
+  const boxes = hasField(fields, 'status') ? [] : lines.flatMap((line) => checkboxOf(line) ?? []);
+  return { name: 'done', value: boxes.length > 0 && boxes.every(({ status }) => status === 'done') };
 }
 
 /** An indented field below the header describes a step, not the task. */
@@ -81,6 +103,7 @@ function taskFile(file: string, front: Field[], lines: Line[]): Entry {
       ...own,
       ...(hasField(own, 'id') ? [] : [{ name: 'id', value: names[0] ?? name }]),
       ...(given ? [] : [{ name: 'title', value: headed.title || (description && fromName) }]),
+      ticks(own, lines),
       { name: 'body', value: description },
     ],
   };
@@ -121,15 +144,13 @@ function taskSections(lines: Line[]): Line[][] {
 function taskSection(file: string, [heading, ...lines]: Line[]): Entry {
   const { id, title } = splitId(heading?.heading?.text ?? '');
   const { fields, rest } = headerOf(lines);
-  const boxes = lines.flatMap((line) => checkboxOf(line) ?? []);
-  const isTicked = !hasField(fields, 'status') && boxes.length > 0 && boxes.every(({ status }) => status === 'done');
   return {
     ...{ file, line: heading?.number, scope: file },
     fields: [
       ...fields,
       { name: 'id', value: id },
       { name: 'title', value: title },
-      { name: 'done', value: isTicked },
+      ticks(fields, lines),
       { name: 'body', value: textOf(rest) },
     ],
   };

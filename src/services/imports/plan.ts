@@ -53,7 +53,7 @@ export function planImport(items: Item[], board: Board, report: Report, dropUnkn
   for (const node of planned) {
     const { item, taskId } = node;
     for (const reference of taskId ? [] : item.dependsOn) {
-      const isOptional = dropUnknown || item.done;
+      const isOptional = dropUnknown || item.done || reference.optional === true;
       for (const other of resolve(item, reference, isOptional)) node.dependsOn.add(other);
     }
     for (const reference of item.blocks) {

@@ -67,7 +67,7 @@ function readFile({ name: file, bytes, inFolder = false }: SourceFile, report: R
     report.problem({ file, line: 1 }, message);
     return { kind: 'list', entries: [] };
   };
-  const text = decodeText(bytes).replace(/^\ufeff+/, '');
+  const text = withoutFence(decodeText(bytes).replace(/^\ufeff+/, ''));
   if (/^(PK\p{Cc}{2}|ÐÏ)/u.test(text)) return refuse('This is a workbook or an archive. Save it as CSV first.');
   if (text.includes('\0')) return refuse('This is not a text file.');
   const format = formatOf(file, text);
@@ -78,6 +78,13 @@ function readFile({ name: file, bytes, inFolder = false }: SourceFile, report: R
       ? readMarkdown(file, text, inFolder || hasCompany, report)
       : entries && { kind: 'list', entries };
   return reading ?? (inFolder || (hasCompany && format === 'markdown') ? undefined : refuse(EXPECTED[format]));
+}
+
+/** A file that was pasted from a chat may still be inside its code block. Its lines keep their numbers. */
+function withoutFence(text: string): string {
+  const [opening] = /^```\w*\n/.exec(text) ?? [];
+  const inside = opening && text.trimEnd().endsWith('\n```') ? text.trimEnd().slice(opening.length - 1, -3) : undefined;
+  return inside === undefined || inside.includes('\n```') ? text : inside;
 }
 
 function formatOf(file: string, text: string): keyof typeof EXPECTED {

@@ -106,10 +106,10 @@ export function titleKey(title: string): string {
     .replace(/\.$/, '');
 }
 
-/** `TASK-01`, `task 1` and `#task_1` are the same id. */
+/** `TASK-01`, `task 1` and `#task_1` are the same id, as are `2` and a spreadsheet's `2.0`. */
 export function idKey(id: string): string {
   return titleKey(id)
-    .replace(/^#/, '')
+    .replace(/^#|(?<=^\d+)\.0$/g, '')
     .replace(/(?<=\p{L})[-_ #]{1,3}(?=\d)/gu, '')
     .replace(/(?<!\d)0+(?=\d)/g, '');
 }

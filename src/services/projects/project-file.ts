@@ -28,10 +28,10 @@ export async function parseProjectFile(text: string): Promise<ProjectFile> {
   const { parse } = await import('yaml');
   let document: unknown;
   try {
-    // YAML forbids tabs as indentation, and editors put them there anyway.
+    // YAML forbids tabs as indentation, and editors put them there anyway. No-break spaces come with pasted text.
     document =
       parse(
-        text.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length)),
+        text.replaceAll('\u00a0', ' ').replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length)),
         { logLevel: 'error' },
       ) ?? {};
   } catch (error) {
@@ -57,7 +57,8 @@ function asMeant(key: string, value: unknown): unknown {
   if (key === 'setup' || key === 'check' || key === 'dev') return typeof value === 'boolean' ? String(value) : value;
   if (key === 'instructions') return value;
   if (key === 'copy' || key === 'contextFiles') return typeof value === 'string' ? [value] : value;
-  return typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value;
+  if (key === 'mergeStrategy' && typeof value === 'string') return value.toLowerCase();
+  return typeof value === 'string' && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value;
 }
 
 export async function hasUncommittedEdits(git: Git, commit: string | undefined): Promise<boolean> {

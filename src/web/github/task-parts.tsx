@@ -1,4 +1,5 @@
 import {
+  ExternalLink,
   GitMerge,
   GitPullRequest,
   GitPullRequestArrow,
@@ -33,6 +34,15 @@ export const PUSH_ACTIONS: TaskAction[] = [
     icon: Upload,
     when: (task) => canPush(task) && task.pullRequest?.state === 'open' && !task.pushed?.current,
     run: openPush,
+    primary: true,
+  },
+  {
+    // It comes before Merge, which would land the task here and leave its pull request open.
+    label: 'View on GitHub',
+    icon: ExternalLink,
+    when: ({ status, pullRequest }) =>
+      status === 'review' && pullRequest?.state === 'open' && /^https?:/.test(pullRequest.url),
+    run: ({ pullRequest }) => window.open(pullRequest?.url, '_blank', 'noopener,noreferrer'),
     primary: true,
   },
 ];

@@ -29,11 +29,11 @@ export function DropZone({ projectId }: { projectId: string }) {
       if (!event.dataTransfer?.types.includes('Files')) return;
       event.preventDefault();
       const staysInside = event.relatedTarget instanceof Node && board.contains(event.relatedTarget);
-      setOver(event.type === 'dragover' || (event.type === 'dragleave' && staysInside));
+      setOver(event.type === 'dragleave' ? staysInside : event.type !== 'drop');
       if (event.type === 'drop') openImport(projectId, pickedFromDrop(event.dataTransfer));
     };
     const listening = new AbortController();
-    for (const type of ['dragover', 'dragleave', 'drop'] as const) board.addEventListener(type, onDrag, listening);
+    for (const type of ['dragenter', 'dragover', 'dragleave', 'drop'] as const) board.addEventListener(type, onDrag, listening);
     return () => listening.abort();
   }, [anchor, projectId]);
   return (

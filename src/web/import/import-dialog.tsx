@@ -65,6 +65,7 @@ export default function ImportDialog({
       <fieldset
         aria-label="Files"
         className="flex flex-wrap items-center justify-center gap-2 rounded-lg border border-dashed border-line-strong p-3 text-muted"
+        onDragEnter={(event) => event.preventDefault()}
         onDragOver={(event) => event.preventDefault()}
         onDrop={(event) => {
           event.preventDefault();
