@@ -99,6 +99,8 @@ test.each([
   ['a.md', '---\nid: 1\ntitle: A\ndepends_on: [1]\n---\n', /^a.md:1: .*cycle/],
   ['a.md', '# A\n\n**Dependencies:** Task 9\n', /^a.md:3: The dependency "Task 9"/],
   ['a.md', `- [ ] A\n  ${'x'.repeat(1 << 20)}`, /^a.md:1: .*limit of 1 MB/],
+  ['a.json', '['.repeat(1 << 20), /^a.json:1: .*nested more than 100/],
+  ['a.md', '- [ ] A\n'.repeat(200_001), /at most 200,000 lines/],
   ['a.csv', `title\n${'A\n'.repeat(10_001)}`, /at most 10,000 tasks/],
 ])('bad file %#: %s is named with its line', (name, content, message) => {
   expect(() => plan({ [name]: content })).toThrow(message);

@@ -18,6 +18,7 @@ export function exportText(tasks: Exported[], format: 'json' | 'csv'): string {
     const all: Record<string, unknown> = {
       ...task,
       ...task.choice,
+      executor: task.executorNamed ? task.executor : undefined,
       dependsOn: task.dependsOn.filter((id) => ids.has(id)),
     };
     return Object.fromEntries(COLUMNS.map((column) => [column, all[column]]));

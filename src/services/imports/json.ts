@@ -1,9 +1,10 @@
 import { messageOf } from '../../contracts/failure.ts';
 import { isRecord } from '../../platform/lines.ts';
 import type { Entry } from './entry.ts';
-import type { Report } from './item.ts';
+import { type Report, refuseTooMany } from './item.ts';
 import { fieldNamed } from './vocabulary.ts';
 
+const MOST_NESTING = 100;
 const LIST_KEYS = /^(tasks|features|issues|items)$/i;
 
 export function isFeatureFile(file: string): boolean {
@@ -12,6 +13,11 @@ export function isFeatureFile(file: string): boolean {
 
 /** Undefined if it is JSON of some other kind. */
 export function readJson(file: string, text: string, report: Report): Entry[] | undefined {
+  const { tooDeepAt } = scan(text, () => false);
+  if (tooDeepAt) {
+    report.problem({ file, line: tooDeepAt }, `This JSON is nested more than ${MOST_NESTING} deep.`);
+    return [];
+  }
   let document: unknown;
   try {
     document = JSON.parse(text);
@@ -41,6 +47,7 @@ export function readJson(file: string, text: string, report: Report): Entry[] | 
     if (folder && !hasId) fields.push({ name: 'id', value: folder, line: 1 });
     return [{ file, line: 1, scope: folder ? scope : file, fields, dialect: dialectOf(top) }];
   }
+  refuseTooMany(list.length);
   const { members } = scan(text, (depth, topKey) => (key ? depth === 2 && topKey === key : depth === 1));
   return list.flatMap((value: unknown, index): Entry[] => {
     const place = { file, line: members[index], scope: file };
@@ -51,7 +58,7 @@ export function readJson(file: string, text: string, report: Report): Entry[] | 
   });
 }
 
-/** Of valid JSON: the lines on which the members and keys of one container start. */
+/** The lines on which the members and keys of one container start. */
 function scan(text: string, isWanted: (depth: number, topKey: string) => boolean) {
   const members: number[] = [];
   const keys: [string, number][] = [];
@@ -63,13 +70,14 @@ function scan(text: string, isWanted: (depth: number, topKey: string) => boolean
     if (startsMember && isWanted(depth, topKey)) members.push(line);
     if (character === '"') {
       const start = ++index;
-      while (text[index] !== '"') index += text[index] === '\\' ? 2 : 1;
+      while (index < text.length && text[index] !== '"') index += text[index] === '\\' ? 2 : 1;
       if (startsMember && depth === 1) {
         topKey = text.slice(start, index);
         keys.push([topKey, line]);
       }
-    } else if (character === '{' || character === '[') depth++;
-    else if (character === '}' || character === ']') depth--;
+    } else if (character === '{' || character === '[') {
+      if (++depth > MOST_NESTING) return { members, keys, tooDeepAt: line };
+    } else if (character === '}' || character === ']') depth--;
     startsMember = character === '{' || character === '[' || character === ',';
   }
   return { members, keys };
@@ -87,6 +95,7 @@ function lineOfMistake(text: string): number {
     }
   };
   let [low, high] = [0, text.trimEnd().length];
+  if (!isWrong(high)) low = high;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (isWrong(middle)) high = middle;

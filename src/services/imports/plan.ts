@@ -62,7 +62,7 @@ export function planImport(items: Item[], board: Board, report: Report, dropUnkn
   }
   report.refuseIfWrong(
     'UNKNOWN_DEPENDENCY',
-    'Correct it, import that task first, or leave it out with --drop-unknown.',
+    'Correct it, import that task first, or leave it out with `--drop-unknown`.',
   );
 
   for (const { item, dependsOn } of planned) {

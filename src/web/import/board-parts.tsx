@@ -33,7 +33,8 @@ export function DropZone({ projectId }: { projectId: string }) {
       if (event.type === 'drop') openImport(projectId, pickedFromDrop(event.dataTransfer));
     };
     const listening = new AbortController();
-    for (const type of ['dragenter', 'dragover', 'dragleave', 'drop'] as const) board.addEventListener(type, onDrag, listening);
+    for (const type of ['dragenter', 'dragover', 'dragleave', 'drop'] as const)
+      board.addEventListener(type, onDrag, listening);
     return () => listening.abort();
   }, [anchor, projectId]);
   return (

@@ -55,6 +55,13 @@ export function conformance(site) {
     await world.act(id, 'sync');
     expect((await site.send(id, 'cat other.txt; test -e c.bin || echo gone')).said).toBe('other\ngone\n');
 
+    await site.send(id, 'echo d > d.txt');
+    const remote = `${project.path}-remote.git`;
+    project.git('init', '-q', '--bare', remote);
+    project.git('remote', 'add', 'origin', remote);
+    await world.act(id, 'push', { message: 'Push d' });
+    expect(project.git('-C', remote, 'log', '-1', '--format=%an: %B', branch)).toBe('Test: Push d\nHooked: yes');
+
     await world.act(id, 'merge', { message: 'Land b' });
     expect(await world.settled(id)).toMatchObject({ status: 'done', check: 'passed' });
     expect(project.git('log', '-1', '--format=%cn: %B', 'main')).toBe('Test: Land b\nHooked: yes');
