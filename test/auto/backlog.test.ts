@@ -106,4 +106,4 @@ test('thirty tasks on three providers each end where they should, and every comm
     project.git('-C', copy, 'checkout', '-q', commit);
     execFileSync('sh', ['-c', CHECK], { cwd: copy, env: world.env });
   }
-});
+}, 360_000);

@@ -50,7 +50,11 @@ export function AutoBanners({ projectId }: Props) {
         </Notice>
       )}
       {auto.pausedProviders.map(({ provider, reason, error, until }) => (
-        <Notice key={provider} text={reason} detail={error && `${error.message} ${error.suggestion ?? ''}`}>
+        <Notice
+          key={provider}
+          text={reason}
+          detail={error && [error.message, error.suggestion].filter(Boolean).join(' · ')}
+        >
           <Button icon={Play} onClick={() => attempt(() => resumeProvider(provider))}>
             {until ? 'Try now' : 'Resume'}
           </Button>
