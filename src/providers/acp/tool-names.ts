@@ -86,7 +86,9 @@ function commonInputs(call: ToolCallUpdate, raw: Record<string, unknown>): ToolI
   const diff = call.content?.find((part) => part.type === 'diff');
   const path = text('file_path', 'filePath', 'filepath', 'path', 'dir_path') ?? diff?.path ?? call.locations?.[0]?.path;
   const file_path = path ?? '';
-  const command = Array.isArray(raw.command) ? raw.command.join(' ') : text('command', 'cmd');
+  const command = Array.isArray(raw.command)
+    ? raw.command.map((word) => (typeof word === 'string' ? word : JSON.stringify(word))).join(' ')
+    : text('command', 'cmd');
   const search = { pattern: text('pattern', 'query') ?? /'(.+?)'/.exec(title)?.[1] ?? title, path };
   return {
     Bash: { command: command ?? title, description: text('description') },
