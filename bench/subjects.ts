@@ -74,7 +74,10 @@ export async function signalbox(files?) {
   // Starts the worker.
   await world.call('POST /providers/:name/models', { params: { name: 'cursor' }, body: {} });
   return {
-    ...{ world, project, agent, close: world.close },
+    world,
+    project,
+    agent,
+    close: world.close,
     pids: () => [world.server().pid, ...world.workers()],
     listen: (options?) => listen(world.server(), options),
     start: (work) => project.start(JSON.stringify(work)),

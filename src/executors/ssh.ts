@@ -46,7 +46,10 @@ export function sshExecutor(settings: SshSettings, context: ExecutorContext): Ex
     connect: (_scope, code) =>
       attachRemote(
         {
-          ...{ name, program, node, fixFor },
+          name,
+          program,
+          node,
+          fixFor,
           root: `${folder.replace(/^~(\/|$)/, './')}/${id}`,
           argsFor: (script) => ['--', host, `sh -c ${quote(script)}`],
           nodeFix: `Install Node 20.19 or newer there, or give its path with \`signalbox executor set ${name} --node PATH\`.`,

@@ -33,7 +33,10 @@ export function openApiDocument(version: string): Record<string, unknown> {
       schema: { type: 'string' },
     }));
     const inQuery = Object.entries<z.ZodType>(route.query?.shape ?? {}).map(([name, field]) => ({
-      ...{ name, in: 'query', required: !field.safeParse(undefined).success, schema: describe(field) },
+      name,
+      in: 'query',
+      required: !field.safeParse(undefined).success,
+      schema: describe(field),
     }));
     const content = typeof route.response === 'string' ? { [route.response]: {} } : json(describe(route.response));
     const path = `/api${pattern.replace(PARAMETER, '{$1}')}`;

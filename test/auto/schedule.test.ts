@@ -46,7 +46,10 @@ const count = (slots, part, name) => slots.filter((slot) => slot[part] === name)
 /** Works through the tasks. `onStart` sees the slots just before each start, and `onRound` what is left after a round. */
 function simulate(world, { onStart, onRound }) {
   const tasks = world.tasks.map((task, index) => ({
-    ...{ ...task, id: String(index), insists: false, overBudget: false },
+    ...task,
+    id: String(index),
+    insists: false,
+    overBudget: false,
     after: index === 0 ? [] : task.after.map((other) => String(other % index)),
   }));
   const [slots, started, landed] = [[], [], new Set()];

@@ -33,8 +33,13 @@ test('executors are added, tested, changed and removed, and a task is moved', as
   await button(dialog, 'Save').click();
   await expect(row('pods')).toContainText('signalbox-base:1 in agents · up to 20 at once');
   expect((await world.call('GET /executors')).at(-1)).toEqual({
-    ...{ name: 'pods', kind: 'kubernetes', builtIn: false, image: 'signalbox-base:1', namespace: 'agents' },
-    ...{ capacity: 20, nodeSelector: { pool: 'agents' } },
+    name: 'pods',
+    kind: 'kubernetes',
+    builtIn: false,
+    image: 'signalbox-base:1',
+    namespace: 'agents',
+    capacity: 20,
+    nodeSelector: { pool: 'agents' },
   });
 
   await button(row('local'), 'Test').click();

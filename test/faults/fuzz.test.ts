@@ -114,7 +114,9 @@ test("git's lists of files are read whatever the files are called", () => {
       const content = { binary: '\0', modified: `${textOf(index)}more\n` }[change] ?? textOf(index);
       if (change !== 'deleted') writeFiles(path, { [target]: content });
       return {
-        ...{ path: target, oldPath: change === 'renamed' ? name : undefined, binary: change === 'binary' },
+        path: target,
+        oldPath: change === 'renamed' ? name : undefined,
+        binary: change === 'binary',
         status: change === 'binary' ? 'added' : change,
         additions: Number(change === 'added' || change === 'modified'),
         deletions: Number(change === 'deleted'),
@@ -239,7 +241,8 @@ describe("whatever an agent's tools are given and give back, each call has one r
     const assistant = (block) => ({ type: 'assistant', message: { model: 'm', content: [block] } });
     const use = fc.record({ type: fc.constant('tool_use'), id, name, input: anything }).map(assistant);
     const result = fc.tuple(id, anything, anything).map(([tool_use_id, content, tool_use_result]) => ({
-      ...{ type: 'user', tool_use_result },
+      type: 'user',
+      tool_use_result,
       message: { content: [{ type: 'tool_result', tool_use_id, content }] },
     }));
     const unknown = anything.map((event) => ({ type: 'from_a_later_version', event }));

@@ -43,7 +43,13 @@ test('the command previews a folder, imports it once, and its exports come back 
   const exports = { 'a.csv': readFileSync(join(project.path, 'out.csv')), 'a.json': (await cli('export')).stdout };
   const essence = (tasks) =>
     tasks.map(({ title, prompt, status, priority, labels, model, thinking, dependsOn }) => ({
-      ...{ title, prompt, status, priority, labels, model, thinking },
+      title,
+      prompt,
+      status,
+      priority,
+      labels,
+      model,
+      thinking,
       after: dependsOn.map((id) => tasks.findIndex((task) => task.id === id)),
     }));
   for (const [name, content] of Object.entries(exports)) {

@@ -72,12 +72,23 @@ export const SAMPLES = {
     }),
     '.automaker/features/a/agent-output.md': '**Status:** done\n- [ ] Something\n',
     '.automaker/features/b/feature.json': feature({
-      ...{ id: 'b', title: 'Add checkout, with café cards', description: 'Cards only.', status: 'backlog' },
-      ...{ priority: 1, model: 'claude-opus', thinkingLevel: 'ultrathink', dependencies: ['a'] },
+      id: 'b',
+      title: 'Add checkout, with café cards',
+      description: 'Cards only.',
+      status: 'backlog',
+      priority: 1,
+      model: 'claude-opus',
+      thinkingLevel: 'ultrathink',
+      dependencies: ['a'],
     }),
     '.automaker/features/c/feature.json': feature({
-      ...{ id: 'c', title: 'Send receipts', status: 'waiting_approval', priority: 2 },
-      ...{ model: 'cursor-auto', thinkingLevel: 'none', dependencies: ['a', 'b'] },
+      id: 'c',
+      title: 'Send receipts',
+      status: 'waiting_approval',
+      priority: 2,
+      model: 'cursor-auto',
+      thinkingLevel: 'none',
+      dependencies: ['a', 'b'],
     }),
   },
 };
@@ -91,7 +102,8 @@ export function plan(files, board = { tasks: [], origins: [] }) {
   }));
   const nodes = planImport(readFiles(sources, report), board, report);
   const items = nodes.map(({ item, taskId, dependsOn }) => ({
-    ...{ ...item, taskId },
+    ...item,
+    taskId,
     after: [...dependsOn].map(({ title }) => title).sort(),
   }));
   return { items, warnings: report.warnings };

@@ -7,8 +7,13 @@ const at = (day, hour) => new Date(2026, 2, day, hour).toISOString();
 const run = (effective, day, hour, changedFiles, fields = {}) => ({
   changedFiles,
   run: {
-    ...{ provider: 'p', status: 'completed', model: { requested: 'asked-for', effective }, reportedModels: [] },
-    ...{ startedAt: at(day, hour), endedAt: at(day, hour + 1), ...fields },
+    provider: 'p',
+    status: 'completed',
+    model: { requested: 'asked-for', effective },
+    reportedModels: [],
+    startedAt: at(day, hour),
+    endedAt: at(day, hour + 1),
+    ...fields,
   },
 });
 

@@ -62,8 +62,13 @@ test("an agent's credential reads its task and proposes others, and does nothing
   const first = await mcp.use('propose_task', { prompt: 'Tidy up', afterThisTask: true });
   expect(await mcp.use('propose_task', { prompt: 'Tidy up' })).toEqual(first);
   expect(await world.task(first.id)).toMatchObject({
-    ...{ status: 'backlog', proposed: true, proposedBy: id, dependsOn: [id] },
-    ...{ projectId: project.id, model: 'fake', permissions: 'ask' },
+    status: 'backlog',
+    proposed: true,
+    proposedBy: id,
+    dependsOn: [id],
+    projectId: project.id,
+    model: 'fake',
+    permissions: 'ask',
   });
   for (const choice of [{ permissions: 'full' }, { executor: 'local' }, { profile: 'x' }, { projectId: 'x' }])
     expect((await mcp.attempt('propose_task', { prompt: 'More', ...choice })).isError).toBe(true);

@@ -59,8 +59,11 @@ test('a check is ended at its time limit, or by stop, and a stored setting wins 
 test('changes that could weaken the check are flagged', async () => {
   const manifest = (test, version) => JSON.stringify({ version, scripts: { test, unit: 'sh scripts/unit.sh' } });
   const project = await world.project({
-    ...{ 'signalbox.yaml': 'check: true || npm test\n', 'package.json': manifest('npm run unit', '1') },
-    ...{ 'scripts/unit.sh': 'true', 'src/a.test.js': 'one', 'src/latest.js': 'two' },
+    'signalbox.yaml': 'check: true || npm test\n',
+    'package.json': manifest('npm run unit', '1'),
+    'scripts/unit.sh': 'true',
+    'src/a.test.js': 'one',
+    'src/latest.js': 'two',
   });
   const flags = async (shell) => (await tasks.work(project, shell)).flags?.map(({ kind, files }) => [kind, ...files]);
   expect(await flags(`echo '${manifest('npm run unit', '2')}' > package.json; rm src/latest.js`)).toBeUndefined();

@@ -143,15 +143,15 @@ describe('profiles', () => {
       if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
     })`;
     const body = {
-      ...{
-        name: 'everything',
-        model: 'gone',
-        fallbackModel: 'opus',
-        thinking: 'high',
-        permissions: 'full',
-        maxTurns: 2,
-      },
-      ...{ allowedTools: ['Bash', 'mcp__docs__lookup'], instructions: 'Always rhyme.', env: { FROM_PROFILE: 'hush' } },
+      name: 'everything',
+      model: 'gone',
+      fallbackModel: 'opus',
+      thinking: 'high',
+      permissions: 'full',
+      maxTurns: 2,
+      allowedTools: ['Bash', 'mcp__docs__lookup'],
+      instructions: 'Always rhyme.',
+      env: { FROM_PROFILE: 'hush' },
       mcpServers: { docs: { command: 'node', args: ['-e', server], env: { TOOL: 'lookup' } } },
     };
     const shown = await world.call('POST /profiles', { body });

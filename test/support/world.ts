@@ -93,7 +93,15 @@ export async function createWorld(options = {}) {
   }
 
   const world = {
-    ...{ root, home, env, api, cursor, client, server, call, spawnCli },
+    root,
+    home,
+    env,
+    api,
+    cursor,
+    client,
+    server,
+    call,
+    spawnCli,
     cli: (args, cliOptions?) => spawnCli(args, cliOptions).done,
     act: (id, verb, body?) => call(`POST /tasks/:id/${verb}`, { params: { id }, body }),
     task: (id) => call('GET /tasks/:id', { params: { id } }),

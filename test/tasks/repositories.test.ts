@@ -126,19 +126,15 @@ test('any path, branch name, title and git settings will do', async () => {
   project.git('branch', 'signalbox');
   project.git('tag', 'рабочая/#1+x', 'HEAD');
   const settings = {
-    ...{
-      'diff.noprefix': 'true',
-      'color.ui': 'always',
-      'diff.external': 'false',
-      'core.autocrlf': 'input',
-      'core.safecrlf': 'true',
-    },
-    ...{
-      'status.showUntrackedFiles': 'no',
-      'commit.gpgSign': 'true',
-      'gpg.program': 'false',
-      'core.splitIndex': 'true',
-    },
+    'diff.noprefix': 'true',
+    'color.ui': 'always',
+    'diff.external': 'false',
+    'core.autocrlf': 'input',
+    'core.safecrlf': 'true',
+    'status.showUntrackedFiles': 'no',
+    'commit.gpgSign': 'true',
+    'gpg.program': 'false',
+    'core.splitIndex': 'true',
   };
   for (const [key, value] of Object.entries(settings)) project.git('config', key, value);
   for (const hook of ['post-checkout', 'pre-commit', 'reference-transaction', 'post-index-change']) {

@@ -25,7 +25,9 @@ afterAll(() => world.close());
 function attach(id) {
   const screen = { text: '' };
   const link = followTerminal(world.client, {
-    ...{ id, kind: 'shell', connect: (path) => new WebSocket(world.client.connection.url + path) },
+    id,
+    kind: 'shell',
+    connect: (path) => new WebSocket(world.client.connection.url + path),
     onOutput: (data, replay) => Object.assign(screen, { text: replay ? data : screen.text + data }),
   });
   const shows = (pattern) =>

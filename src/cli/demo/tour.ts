@@ -108,7 +108,10 @@ class Tour {
     this.#say(`\nPress ${bold('Enter')} to merge it, or merge it on the board.`);
     const decided = new AbortController();
     const mergedOnBoard = follow(this.#stage, {
-      ...{ kind: 'task', id, after: await head(this.#stage), signal: decided.signal },
+      kind: 'task',
+      id,
+      after: await head(this.#stage),
+      signal: decided.signal,
       read: () => readTask(this.#stage, id),
       isOver: ({ status, deletedAt }) => status === 'merging' || status === 'done' || deletedAt !== undefined,
     });

@@ -61,7 +61,9 @@ export function sandboxExecutor({ name, home, environment, agentPaths }: Executo
     const files = [process.execPath, ...agentPaths()].map(realPath).flatMap((path) => [path, dirname(path)]);
     mkdirSync(root, { recursive: true, mode: 0o700 });
     const boundary = {
-      ...{ root, code: realPath(code.folder), needed: [...folders, ...files].filter(isAbsolute) },
+      root,
+      code: realPath(code.folder),
+      needed: [...folders, ...files].filter(isAbsolute),
       hidden: envs.flatMap((env) => secretPaths(home, env)),
     };
     const serve = [process.execPath, join(boundary.code, code.entry), 'serve', root, code.version];

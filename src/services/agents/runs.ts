@@ -66,8 +66,16 @@ export class Runs extends Service implements JobHandler {
       const number = (lastRunId ? this.get(lastRunId).run.number : 0) + 1;
       const provider = agent.provider.name;
       const run: Run = {
-        ...{ id: newId(), number, provider, executor, profile: choice.profile, thinking: agent.options.thinking },
-        ...{ step: step?.name, status: 'running', reportedModels: [], startedAt: new Date().toISOString() },
+        id: newId(),
+        number,
+        provider,
+        executor,
+        profile: choice.profile,
+        thinking: agent.options.thinking,
+        step: step?.name,
+        status: 'running',
+        reportedModels: [],
+        startedAt: new Date().toISOString(),
       };
       const resumedId = conversation.session?.handle.id;
       const unheard = aside ? [] : this.unheardTurns(conversation);
@@ -78,8 +86,15 @@ export class Runs extends Service implements JobHandler {
         id,
       );
       conversations.update(id, {
-        ...{ status: 'running', phase: 'setup', queue, provider, error: undefined, activity: undefined },
-        ...{ lastRunId: run.id, ...(!aside && { tipRunId: run.id, fresh: undefined }), ...(workflow && { workflow }) },
+        status: 'running',
+        phase: 'setup',
+        queue,
+        provider,
+        error: undefined,
+        activity: undefined,
+        lastRunId: run.id,
+        ...(!aside && { tipRunId: run.id, fresh: undefined }),
+        ...(workflow && { workflow }),
         warnings: conversation.warnings.filter(({ kind }) => LASTING_WARNINGS.includes(kind)),
         jobId: jobs.create({ kind: 'run', handler: 'run', conversationId: id, runId: run.id }),
       });
@@ -131,13 +146,18 @@ export class Runs extends Service implements JobHandler {
     const setup = providers.setup(agent.provider.name, baseEnv);
     const { silenceWarningSeconds, silenceTimeoutSeconds, sessionIdleSeconds } = settings.get();
     const spec: RunJob = {
-      ...{ kind: 'run', conversationId: id, executor: conversation.executor, where },
+      kind: 'run',
+      conversationId: id,
+      executor: conversation.executor,
+      where,
       agent: { ...setup, env: { ...setup.env, ...agent.env } },
       options: { ...agent.options, instructions },
       model: agent.model,
       resume: aside ? undefined : this.#sessionToResume(conversation, agent.provider),
       handOver: handOver(this.store, conversation, record),
-      ...{ prompt, instructionsChanged, aside },
+      prompt,
+      instructionsChanged,
+      aside,
       images: record.turns.flatMap(({ images = [] }) => images.map((image) => readImage(this.store, image.id))),
       silenceWarningMs: silenceWarningSeconds * 1000,
       silenceTimeoutMs: silenceTimeoutSeconds * 1000,
@@ -209,7 +229,10 @@ export class Runs extends Service implements JobHandler {
       this.services.probes.heardFromRun(run.provider, !isUnusable);
     conversations.withdraw(id, 'silent');
     conversations.update(id, {
-      ...{ jobId: undefined, requests: [], activity: undefined, error },
+      jobId: undefined,
+      requests: [],
+      activity: undefined,
+      error,
       usage: addUsage(conversation.usage, run.usage),
       durationMs: conversation.durationMs + endedAt.getTime() - Date.parse(run.startedAt),
       defaultChoice:

@@ -26,9 +26,22 @@ function conversationView(store: Store, record: ConversationRecord, detail: Deta
       };
     });
   return {
-    ...{ id, projectId, title, ...choice, provider, runs: runs.map(({ run }) => run), queuedMessages },
-    ...{ request: record.requests[0], activity, warnings, error, usage, durationMs },
-    ...{ resumeCommand: record.session?.resumeCommand, createdAt, updatedAt },
+    id,
+    projectId,
+    title,
+    ...choice,
+    provider,
+    runs: runs.map(({ run }) => run),
+    queuedMessages,
+    request: record.requests[0],
+    activity,
+    warnings,
+    error,
+    usage,
+    durationMs,
+    resumeCommand: record.session?.resumeCommand,
+    createdAt,
+    updatedAt,
   };
 }
 
@@ -46,9 +59,27 @@ export function taskView(store: Store, record: TaskRecord, detail: Detail = 'who
   return {
     ...conversationView(store, record, detail),
     prompt: detail === 'brief' ? record.promptStart : (store.texts.get(record.id) ?? ''),
-    ...{ images, status, phase, waitingFor, holdReason, check: checkState(record), checkResult, executor },
-    ...{ branch, baseBranch, baseCommit, worktree, dependsOn, priority, labels, diff, behind, conflicts, flags },
-    ...{ proposed: record.proposed, proposedBy: record.proposedBy },
+    images,
+    status,
+    phase,
+    waitingFor,
+    holdReason,
+    check: checkState(record),
+    checkResult,
+    executor,
+    branch,
+    baseBranch,
+    baseCommit,
+    worktree,
+    dependsOn,
+    priority,
+    labels,
+    diff,
+    behind,
+    conflicts,
+    flags,
+    proposed: record.proposed,
+    proposedBy: record.proposedBy,
     merge: merge && { kind: merge.kind, stage: mergeStage(merge) },
     pushed: pushedView(record),
     pullRequest: record.pullRequest,
@@ -56,7 +87,8 @@ export function taskView(store: Store, record: TaskRecord, detail: Detail = 'who
     workflow: record.workflow && workflowView(store, record.workflow, detail === 'whole'),
     budget: record.budget,
     race: record.race,
-    ...{ reverted, deletedAt },
+    reverted,
+    deletedAt,
   };
 }
 

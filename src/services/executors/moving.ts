@@ -115,7 +115,10 @@ export class Moving extends Service {
   /** A path that one executor's worker gave means nothing to another's. */
   #changeFor({ id, projectId, workspacePath }: TaskRecord, executor: string): ConversationChange {
     return {
-      ...{ executor, worktree: undefined, session: undefined, modelWarningKey: undefined },
+      executor,
+      worktree: undefined,
+      session: undefined,
+      modelWarningKey: undefined,
       workspacePath: workspacePath && usualWorkspacePath(this.services.projects.get(projectId), id),
     };
   }

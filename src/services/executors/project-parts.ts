@@ -22,7 +22,9 @@ export async function repositorySetup(git: Git): Promise<{ setup: RepositorySetu
   const usualExcludes = join(git.env.XDG_CONFIG_HOME || join(homeOf(git.env), '.config'), 'git', 'ignore');
   const config = {
     ...(name && { 'user.name': name, 'user.email': email }),
-    ...{ 'user.useConfigOnly': 'true', 'commit.gpgSign': 'false', 'tag.gpgSign': 'false' },
+    'user.useConfigOnly': 'true',
+    'commit.gpgSign': 'false',
+    'tag.gpgSign': 'false',
     // Candidates and snapshots are on no branch until they have been fetched, and a task can wait for long.
     'gc.auto': '0',
   };

@@ -22,8 +22,13 @@ const PULL_REQUEST_FIELDS = [
 
 /** Plain output, whatever the user's shell asks for, and no questions. */
 const QUIET = {
-  ...{ GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1', GH_FORCE_TTY: '', GH_DEBUG: '', GH_PAGER: '' },
-  ...{ NO_COLOR: '1', CLICOLOR_FORCE: '0' },
+  GH_PROMPT_DISABLED: '1',
+  GH_NO_UPDATE_NOTIFIER: '1',
+  GH_FORCE_TTY: '',
+  GH_DEBUG: '',
+  GH_PAGER: '',
+  NO_COLOR: '1',
+  CLICOLOR_FORCE: '0',
 };
 
 export async function findGh({ environments, projects }: Services, projectId: string): Promise<Gh | undefined> {

@@ -21,7 +21,10 @@ export class Issues extends Service {
     const found = await (await requireGh(this.services, projectId)).issues(filter, offset + limit + 1);
     const tasks = this.services.imports.tasksOfIssues(projectId);
     const issues = found.slice(offset, offset + limit).map(({ number, url, title, labels }) => ({
-      ...{ number, url, title, labels: labels.map(({ name }) => name) },
+      number,
+      url,
+      title,
+      labels: labels.map(({ name }) => name),
       taskId: tasks.get(url.toLowerCase()),
     }));
     return { issues, more: found.length > offset + limit };

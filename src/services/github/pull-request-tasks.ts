@@ -66,7 +66,10 @@ export class PullRequestTasks extends Service {
     const fork = { ...repository, owner: headRepositoryOwner?.login ?? '', name: headRepository?.name ?? '' };
     const pushed = {
       remote: seen.reply.isCrossRepository ? await remoteFor(git, fork) : remote,
-      ...{ branch: headRefName, commit, tree: await treeOf(git, commit), theirs: commit },
+      branch: headRefName,
+      commit,
+      tree: await treeOf(git, commit),
+      theirs: commit,
     };
     const feedback = !prompt && seen.remarks.length > 0 ? await feedbackMessage(gh, url, seen.remarks) : undefined;
     const request = prompt ?? feedback?.text ?? 'Review its changes, and fix what is wrong or unfinished. Do not push.';

@@ -35,8 +35,15 @@ export class RemoteMerges extends Service {
         }
         const landed = { commit, at: new Date().toISOString(), by: 'outside' as const, snapshot: snapshot?.commit };
         conversations.update(id, {
-          ...{ status: 'done', landed, notPulled: obstacle ? true : undefined, queue: [] },
-          ...{ reverted: undefined, error: undefined, foundOnBase: undefined, behind: undefined, conflicts: undefined },
+          status: 'done',
+          landed,
+          notPulled: obstacle ? true : undefined,
+          queue: [],
+          reverted: undefined,
+          error: undefined,
+          foundOnBase: undefined,
+          behind: undefined,
+          conflicts: undefined,
           warnings: task.warnings.filter(({ kind }) => kind.startsWith('model_')),
         });
         if (tip) standing.noteLanding(projectId, baseBranch, tip);

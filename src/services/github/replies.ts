@@ -75,7 +75,11 @@ const REVIEWS: Record<string, PullRequest['review']> = {
 export function pullRequestFrom(reply: GhPullRequest): Omit<PullRequest, 'unsent'> {
   const { number, url, title, state } = reply;
   return {
-    ...{ number, url, title, draft: reply.isDraft, review: REVIEWS[reply.reviewDecision] },
+    number,
+    url,
+    title,
+    draft: reply.isDraft,
+    review: REVIEWS[reply.reviewDecision],
     state: state === 'MERGED' ? 'merged' : state === 'CLOSED' ? 'closed' : 'open',
     conflicts: reply.mergeable === 'CONFLICTING',
     checks: checksFrom(reply),
@@ -109,13 +113,17 @@ export function remarksFrom(reply: GhPullRequest, inline: GhInlineComment[]): Re
     .filter(({ body, state = '', isMinimized }) => body.trim() && !isMinimized && !/PENDING|DISMISSED/.test(state))
     .map(({ id, author, body, url, submittedAt, createdAt }) => ({
       id: `comment:${id || `${name(author)}:${submittedAt ?? createdAt}`}`,
-      ...{ from: name(author), body, url },
+      from: name(author),
+      body,
+      url,
     }));
   const onLines = inline.map(({ id, user, body, path, line, original_line, diff_hunk, html_url }) => {
     const code = diff_hunk?.split('\n').slice(-HUNK_LINES).join('\n');
     const number = line ?? original_line;
     return {
-      ...{ id: `line:${id}`, from: name(user), url: html_url },
+      id: `line:${id}`,
+      from: name(user),
+      url: html_url,
       place: `${path}${number ? `:${number}` : ''}${number && !line ? ' (since changed)' : ''}`,
       body: code ? `${body}\n\n\`\`\`\`diff\n${code}\n\`\`\`\`` : body,
     };

@@ -51,7 +51,12 @@ export function toItem(entry: Entry, report: Report): Item | undefined {
   const references = (field: FieldName) =>
     all(field).map(({ file, line, text, optional }) => ({ file, line, text, optional }));
   return {
-    ...{ file: entry.file, line: entry.line, scope: entry.scope, plan: entry.plan, id, prompt },
+    file: entry.file,
+    line: entry.line,
+    scope: entry.scope,
+    plan: entry.plan,
+    id,
+    prompt,
     aliases: [...otherIds, ...(entry.aliases ?? [])],
     url: /^https?:\/\/\S+\/issues\/\d+$/.exec(first('url') ?? '')?.[0],
     title: shorten(heading, LIMITS.titleLength) || titleFrom(prompt),

@@ -133,7 +133,13 @@ export class Imports extends Service {
 function itemView({ item, taskId, dependsOn }: Planned, action: ImportItem['action']): ImportItem {
   const { title, priority, labels, choice } = item;
   return {
-    ...{ action, taskId, source: where(item), title, priority, labels, model: choice.model },
+    action,
+    taskId,
+    source: where(item),
+    title,
+    priority,
+    labels,
+    model: choice.model,
     status: item.done ? 'done' : 'backlog',
     after: [...dependsOn].map((other) => other.title),
   };

@@ -103,7 +103,10 @@ function taskFile(file: string, front: Field[], lines: Line[]): Entry {
   const names = [headed.id, fileId].filter((id) => id !== undefined);
   const description = textOf(rest);
   return {
-    ...{ file, line: heading && front.length === 0 ? heading.number : 1, scope: dir, aliases: [...names, name, base] },
+    file,
+    line: heading && front.length === 0 ? heading.number : 1,
+    scope: dir,
+    aliases: [...names, name, base],
     fields: [
       ...own,
       ...(hasField(own, 'id') ? [] : [{ name: 'id', value: names[0] ?? name }]),
@@ -150,7 +153,9 @@ function taskSection(file: string, [heading, ...lines]: Line[]): Entry {
   const { id, title } = splitId(heading?.heading?.text ?? '');
   const { fields, rest } = headerOf(lines);
   return {
-    ...{ file, line: heading?.number, scope: file },
+    file,
+    line: heading?.number,
+    scope: file,
     fields: [
       ...fields,
       { name: 'id', value: id },

@@ -29,7 +29,11 @@ export function awaySummary(services: Services, projectId: string | undefined, s
     touched
       .filter((task) => !task.deletedAt && test(task))
       .map((task) => ({
-        ...{ id: task.id, projectId: task.projectId, title: task.title, status: task.status, reason: reasonOf(task) },
+        id: task.id,
+        projectId: task.projectId,
+        title: task.title,
+        status: task.status,
+        reason: reasonOf(task),
         at: task.landed?.at ?? store.events.milestones(task.id).findLast(({ type }) => type === 'status')?.at ?? '',
       }))
       .filter(({ at }) => at >= since)

@@ -133,12 +133,21 @@ export class WebhookService extends Service {
     const reason = reasonOf(task);
     const text = `${HEADLINES[event]} in ${project.name}: ${title} (${id})${reason ? `. ${reason}` : ''}`;
     return {
-      ...{ id: newId(16), event, at: new Date().toISOString() },
+      id: newId(16),
+      event,
+      at: new Date().toISOString(),
       // Chat services read <...> as a mention or a link.
       text: text.replaceAll('<', '‹').replaceAll('>', '›'),
       project: { id: project.id, name: project.name },
       task: {
-        ...{ id, title, status, waitingFor, branch, baseBranch, provider, commit: landed?.commit },
+        id,
+        title,
+        status,
+        waitingFor,
+        branch,
+        baseBranch,
+        provider,
+        commit: landed?.commit,
         error: error && { code: error.code, message: error.message },
       },
     };

@@ -58,7 +58,9 @@ export class Executors extends Service {
     const executor =
       this.#made.get(name) ??
       createExecutor(settings, {
-        ...{ name, id, home: this.services.home },
+        name,
+        id,
+        home: this.services.home,
         environment: () => this.services.environments.own(),
         agentPaths: () => this.#agentPaths(),
       });

@@ -41,7 +41,11 @@ export async function examine(git: Git, { task, snapshot, tip, check }: Subject)
     hasMoved && files.length > 0 ? applyChange(git, { from, to, onto: tip }).catch(() => undefined) : undefined,
   ]);
   return {
-    ...{ baseCommit: from, diff: diffStat(files), examinedTip: tip, foundOnBase, behind: behind || undefined },
+    baseCommit: from,
+    diff: diffStat(files),
+    examinedTip: tip,
+    foundOnBase,
+    behind: behind || undefined,
     flags: flags.length > 0 ? flags : undefined,
     conflicts: merged?.conflicts.length ? merged.conflicts.slice(0, CONFLICTS_LISTED) : undefined,
   };

@@ -50,7 +50,14 @@ export class Comments extends Service {
     const createdAt = new Date().toISOString();
     const quoted = found ? lines.slice(Math.max(0, line - QUOTED_LINES), line) : [];
     const record: CommentRecord = {
-      ...{ id: newId(8), taskId, path, line, side, body, author, createdAt },
+      id: newId(8),
+      taskId,
+      path,
+      line,
+      side,
+      body,
+      author,
+      createdAt,
       quote: quoted.map((text) => shorten(text, QUOTED_LINE_LENGTH)),
       anchor: found ? anchor : undefined,
       sentAt: sent ? createdAt : undefined,

@@ -15,8 +15,14 @@ interface AutoRecord extends AutoSettings {
 }
 
 const DEFAULTS: AutoRecord = {
-  ...{ on: false, concurrency: 3, merge: false, mergeUnchecked: false, executors: [] },
-  ...{ failureLimit: 3, resolveAttempts: 3, failures: [] },
+  on: false,
+  concurrency: 3,
+  merge: false,
+  mergeUnchecked: false,
+  executors: [],
+  failureLimit: 3,
+  resolveAttempts: 3,
+  failures: [],
 };
 
 /** Each project's choice of whether, and how, its backlog is worked through. */
@@ -45,7 +51,10 @@ export class AutoMode extends Service {
     const { failures: _, ...settings } = this.settings(projectId);
     const started = this.store.conversations.tasks({ projectId, status: 'queued,running,waiting' });
     return {
-      ...{ projectId, ...settings, pausedProviders: pauses.list(), budgets: budgets.view(projectId) },
+      projectId,
+      ...settings,
+      pausedProviders: pauses.list(),
+      budgets: budgets.view(projectId),
       atWork: started.filter(isAtWork).length,
       held: started.filter(isHeld).length,
       backlog: this.store.conversations.countTasks({ projectId, status: 'backlog' }),

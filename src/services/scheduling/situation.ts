@@ -78,7 +78,12 @@ export class Situation {
     const isFree = !byHand && !task.executorNamed && !lastRunId && !task.worktree && !task.snapshot;
     const pool = isFree ? this.#pool(projectId) : [];
     return {
-      ...{ id, projectId, task, byHand, insists: task.insists === true, ...this.#routesOf(task) },
+      id,
+      projectId,
+      task,
+      byHand,
+      insists: task.insists === true,
+      ...this.#routesOf(task),
       awaitsDependencies: !lastRunId && task.dependsOn.some((other) => !this.#hasLanded(projectId, other)),
       overBudget: this.budgetReached(task) !== undefined,
       executors: pool.length > 0 ? pool : [task.executor],

@@ -78,8 +78,14 @@ export class Tasks extends Service {
       this.store.texts.put(blank.id, prompt);
       conversations.add({
         ...blank,
-        ...{ kind: 'task', choice, provider: resolver.providerOf(choice), inheritedHistory },
-        ...{ baseBranch, branch, borrowedBranch: branch !== undefined, workflow: request.workflow },
+        kind: 'task',
+        choice,
+        provider: resolver.providerOf(choice),
+        inheritedHistory,
+        baseBranch,
+        branch,
+        borrowedBranch: branch !== undefined,
+        workflow: request.workflow,
         title: oneLine(request.title ?? '') || titleFrom(prompt),
         promptStart: shorten(prompt, BRIEF_PROMPT_LENGTH),
         images: saveImages(this.store, request.images),
@@ -201,7 +207,10 @@ export class Tasks extends Service {
     }
     refuseBaseAsBranch(branch, baseBranch);
     return {
-      ...{ baseBranch, branch, executor: this.services.executors.get(executor).name, examinedTip: undefined },
+      baseBranch,
+      branch,
+      executor: this.services.executors.get(executor).name,
+      examinedTip: undefined,
       borrowedBranch: task.borrowedBranch || branch !== task.branch,
       ...(task.worktree || task.snapshot ? {} : { startCommit: undefined }),
     };

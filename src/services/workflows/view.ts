@@ -8,7 +8,11 @@ export function workflowView(store: Store, state: WorkflowState, whole: boolean)
   const { name, at, stage, edited, created } = state;
   const move = stage === 'gate' ? nextMove(state) : undefined;
   return {
-    ...{ name, step: at, ended: stage === 'ended', edited, created },
+    name,
+    step: at,
+    ended: stage === 'ended',
+    edited,
+    created,
     steps: state.steps.map(({ promptId: _, ...step }) => step),
     gate: move?.type === 'wait' ? move.reason : undefined,
     ...(whole && {

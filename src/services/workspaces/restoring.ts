@@ -28,7 +28,12 @@ export class Restoring extends Service {
         const where = runId ? `run ${this.services.runs.get(runId).run.number}` : `snapshot ${snapshotId}`;
         conversations.note(id, 'rewind', `Rewound to ${where}. Undo it with \`signalbox task rewind ${id} --undo\`.`);
         conversations.update(id, {
-          ...{ ...change, tipRunId, resolving, fresh: undefined, session: undefined, error: tip?.error },
+          ...change,
+          tipRunId,
+          resolving,
+          fresh: undefined,
+          session: undefined,
+          error: tip?.error,
           checkResult:
             [
               task.checkResult,

@@ -105,7 +105,11 @@ export function GraphCanvas({ tasks, chosen, cycle = [], onChoose, onConnect }: 
   const { places, paths } = useMemo(() => place(...(JSON.parse(shape) as Parameters<typeof place>)), [shape]);
   const nodes = tasks.map(
     (task): TaskNode => ({
-      ...{ id: task.id, type: 'task', position: places.get(task.id) ?? { x: 0, y: 0 }, ...NODE, measured: NODE },
+      id: task.id,
+      type: 'task',
+      position: places.get(task.id) ?? { x: 0, y: 0 },
+      ...NODE,
+      measured: NODE,
       data: { task, chosen: task.id === chosen, inCycle: cycle.includes(task.id), onChoose },
     }),
   );

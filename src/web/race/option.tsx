@@ -13,7 +13,10 @@ export function RaceOption({ draft, onChange }: OptionProps) {
   const items = profiles.map((profile) => {
     const checked = race.includes(profile.name);
     return {
-      ...{ id: profile.name, label: profile.name, detail: profileModelString(profile), checked },
+      id: profile.name,
+      label: profile.name,
+      detail: profileModelString(profile),
+      checked,
       disabled: !checked && race.length >= LIMITS.raceAttempts,
       onSelect: () => set(checked ? race.filter((name) => name !== profile.name) : [...race, profile.name]),
     };

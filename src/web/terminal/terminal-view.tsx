@@ -34,8 +34,14 @@ export function TerminalView({ id, kind, label, onEnded }: TerminalViewProps) {
     if (!outer || !inner) return;
     const isLog = kind === 'preview';
     const terminal = new Terminal({
-      ...{ fontFamily: getComputedStyle(outer).fontFamily, fontSize: 12, lineHeight: 1.25, scrollback: 10_000 },
-      ...{ theme: coloursOf(outer), minimumContrastRatio: 4.5, convertEol: isLog, disableStdin: isLog },
+      fontFamily: getComputedStyle(outer).fontFamily,
+      fontSize: 12,
+      lineHeight: 1.25,
+      scrollback: 10_000,
+      theme: coloursOf(outer),
+      minimumContrastRatio: 4.5,
+      convertEol: isLog,
+      disableStdin: isLog,
       cursorInactiveStyle: isLog ? 'none' : 'outline',
     });
     const fit = new FitAddon();

@@ -66,21 +66,22 @@ export function openSendBack(id: string, gate: WorkflowProgress['gate']): void {
     unreadable: 'Leave it blank to have the agent asked for its answer again.',
   };
   openDialog(TextDialog, {
-    ...{ title: 'Send it back', label: 'What should change?', action: 'Send back' },
-    ...{ hint: hints[gate ?? 'step'], optional: gate !== 'step' },
+    title: 'Send it back',
+    label: 'What should change?',
+    action: 'Send back',
+    hint: hints[gate ?? 'step'],
+    optional: gate !== 'step',
     onSave: (message) => reply(id, { decision: 'deny', message }),
   });
 }
 
 function openPlanEditor(id: string, initial = ''): void {
   openDialog(TextDialog, {
-    ...{
-      title: 'Edit the plan',
-      label: 'Plan',
-      hint: 'In Markdown. The builder gets this version.',
-      action: 'Save',
-      initial,
-    },
+    title: 'Edit the plan',
+    label: 'Plan',
+    hint: 'In Markdown. The builder gets this version.',
+    action: 'Save',
+    initial,
     onSave: (plan) => api.call('PUT /tasks/:id/plan', { params: { id }, body: { plan } }),
   });
 }

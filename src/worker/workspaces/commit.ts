@@ -30,7 +30,11 @@ export async function commitWithHooks(
     'git',
     [...settings.flatMap((setting) => ['-c', setting]), 'commit', '--quiet', ...args],
     {
-      ...{ cwd, env, input, signal, timeoutMs: COMMIT_LIMIT_MS },
+      cwd,
+      env,
+      input,
+      signal,
+      timeoutMs: COMMIT_LIMIT_MS,
       tree: new ProcessTree(processes),
       onOutput: (text) => excerpt.add(text),
     },

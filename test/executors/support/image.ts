@@ -30,7 +30,8 @@ export function buildImage(folder, busybox, env = []) {
   run('tar', '-C', root, '-cf', 'layer.tar', '.');
   const layer = createHash('sha256').update(readFileSync(join(folder, 'layer.tar')));
   const config = {
-    ...{ architecture: process.arch === 'x64' ? 'amd64' : process.arch, os: 'linux' },
+    architecture: process.arch === 'x64' ? 'amd64' : process.arch,
+    os: 'linux',
     config: { Env: ['PATH=/usr/bin:/bin', 'HOME=/root', ...env] },
     rootfs: { type: 'layers', diff_ids: [`sha256:${layer.digest('hex')}`] },
   };
