@@ -162,7 +162,11 @@ export function gitFailure(args: readonly string[], { stderr }: Pick<GitResult, 
 
 function startFailure(cwd: string, error: NodeJS.ErrnoException): Error {
   if (!existsSync(cwd)) {
-    return refusal('FOLDER_MISSING', `The folder ${cwd} does not exist.`, 'Put it back, or add it from its new place.');
+    return refusal(
+      'FOLDER_NOT_FOUND',
+      `The folder ${cwd} does not exist.`,
+      'Put it back, or add it from its new place.',
+    );
   }
   if (error.code !== 'ENOENT') return error;
   return refusal('GIT_NOT_INSTALLED', 'git was not found on PATH.', 'Install git 2.38 or newer.');

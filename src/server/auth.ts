@@ -73,7 +73,7 @@ export function checkSource(
     .replace(/^\[(.*)\]$/, '$1');
   const isOurs = isLoopback(name) || allowedHosts.includes(name) || (!loopbackOnly && isIP(name) !== 0);
   if (!isOurs) {
-    const suggestion = 'To use it under this name, add the name to allowedHosts with `signalbox settings`.';
+    const suggestion = 'To use it under this name, run `signalbox settings set allowedHosts NAME`.';
     throw new Failure(
       { code: 'FORBIDDEN_HOST', message: 'This server does not answer to that host name.', suggestion },
       403,

@@ -91,7 +91,7 @@ test("an agent's credential reads its task and proposes others, and does nothing
   expect((await mcp.use('propose_task', { prompt: 'One more' })).error.code).toBe('TOO_MANY_PROPOSALS');
   expect(await proposedBy(id)).toHaveLength(LIMITS.proposalsPerTask);
 
-  expect(await world.act(first.id, 'proposal/accept')).not.toHaveProperty('proposed');
+  expect(await world.act(first.id, 'accept')).not.toHaveProperty('proposed');
   expect(await world.act(second.id, 'start')).not.toHaveProperty('proposed');
 
   agent.release('looking');

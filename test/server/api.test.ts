@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { createParser } from 'eventsource-parser';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createWorld } from '../support/world.ts';
@@ -86,6 +87,11 @@ test('a task is found by a start of its id, its words or its label, and a cycle 
   await expect(world.call('PATCH /tasks/:id', { params: { id: a.id }, body: { dependsOn: [b.id] } })).rejects.toThrow(
     `${a.id} → ${b.id} → ${a.id}`,
   );
+});
+
+test('docs/openapi.json is what the server describes', async () => {
+  const committed = JSON.parse(readFileSync(new URL('../../docs/openapi.json', import.meta.url), 'utf8'));
+  expect(committed, 'The API has changed. Run `npm run openapi`.').toEqual(await world.call('GET /openapi.json'));
 });
 
 test('the OpenAPI document describes the fixed routes, and every reference in it resolves', async () => {

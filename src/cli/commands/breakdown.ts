@@ -31,7 +31,7 @@ async function breakDown(context: Context, options: FieldOptions, goal: string):
   const task = await followTask(context, await context.call('POST /breakdowns', { body }), following);
   const params = { id: task.id };
   if (options.accept && task.workflow?.gate === 'step' && !following.signal.aborted)
-    return context.print(await context.call('POST /tasks/:id/accept', { params, body: {} }), taskTable);
+    return context.print(await context.call('POST /tasks/:id/proposal/accept', { params, body: {} }), taskTable);
   const onInterrupt = () => context.persist(() => context.call('POST /tasks/:id/stop', { params }));
   await awaitOutcome(context, task, { ...following, onInterrupt });
 }

@@ -21,7 +21,7 @@ export const projectRoutes = {
   'GET /projects/:id/branches': { summary: 'List local branches', response: Branches },
   'GET /projects/:id/files': {
     summary: 'Find up to 50 tracked files by name',
-    query: z.object({ q: z.string().max(500).optional() }),
+    query: z.object({ search: z.string().max(500).optional() }),
     response: z.array(z.string()),
   },
   'GET /projects/:id/labels': { summary: 'List the labels in use', response: z.array(z.string()) },

@@ -10,7 +10,7 @@ export const proposalRoutes = {
     response: ProposedTask,
     forAgents: true,
   },
-  'POST /tasks/:id/proposal/accept': {
+  'POST /tasks/:id/accept': {
     summary: 'Accept a proposed task, so that auto mode may start it',
     response: Task,
   },

@@ -26,7 +26,7 @@ export const workflowRoutes = {
     body: z.strictObject({ tasks: Proposal }),
     response: Task,
   },
-  'POST /tasks/:id/accept': {
+  'POST /tasks/:id/proposal/accept': {
     summary: "Add a break-down's proposed tasks, or these instead, to the backlog: all or none",
     body: z.strictObject({ tasks: Proposal.optional() }),
     response: z.array(Task),

@@ -9,7 +9,7 @@ import type {
   SpawnOptions,
 } from '@anthropic-ai/claude-agent-sdk';
 import stripAnsi from 'strip-ansi';
-import { type Failure, messageOf } from '../../contracts/failure.ts';
+import { type Failure, messageOf, refusal } from '../../contracts/failure.ts';
 import { deferred, unlessAborted, within } from '../../platform/async.ts';
 import { parseObject, readLines } from '../../platform/lines.ts';
 import type { ProcessTree } from '../../platform/process-tree.ts';
@@ -45,7 +45,7 @@ export class AgentProcess {
     const { query } = await import('@anthropic-ai/claude-agent-sdk');
     signal.throwIfAborted();
     if (options.cwd && !existsSync(options.cwd)) {
-      throw claudeFailure('UNKNOWN_ERROR', `The folder ${options.cwd} does not exist.`, 'Restore it, then retry.');
+      throw refusal('FOLDER_NOT_FOUND', `The folder ${options.cwd} does not exist.`, 'Restore it, then retry.');
     }
     const agent = new AgentProcess(query, program, tree, options);
     return { agent, init: await agent.answer(agent.query.initializationResult(), signal) };

@@ -70,9 +70,9 @@ export function apiFailure(problem: ApiProblem, program: Program): Failure {
     return fail('NETWORK_ERROR', `Check the connection${setting} and any proxy, ${RETRY}.`);
   }
   if (/prompt is too long|context (window|limit)/i.test(message)) {
-    return fail('UNKNOWN_ERROR', 'Shorten the prompt, or start a fresh context with `signalbox task reset`.');
+    return fail('UNKNOWN_ERROR', 'Shorten the prompt, or reset the conversation for a fresh context.');
   }
-  return fail('UNKNOWN_ERROR', 'Retry. If it happens again, start a fresh context with `signalbox task reset`.');
+  return fail('UNKNOWN_ERROR', 'Retry. If it happens again, reset the conversation for a fresh context.');
 }
 
 /** Claude Code tries a model with one request when it is selected, which can fail for any reason that a turn can. */

@@ -163,7 +163,7 @@ export class CursorSession implements Session {
     const { context, program } = this.#cli;
     const env = this.#cli.environment(this.#credential);
     if (!existsSync(cwd)) {
-      throw new Failure({ code: 'WORKSPACE_MISSING', message: `The folder ${cwd} is gone.`, provider: 'cursor' });
+      throw new Failure({ code: 'FOLDER_NOT_FOUND', message: `The folder ${cwd} is gone.`, provider: 'cursor' });
     }
     if (permissions === 'read-only') assertReadOnlyHolds(cwd, context.isolateConfig);
     if (context.isolateConfig) {

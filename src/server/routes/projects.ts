@@ -18,7 +18,7 @@ export function projectHandlers({ projects, environments, store }: Services): Ha
     },
     'GET /projects/:id/config': ({ params, query }) => projects.config(params.id, query.branch),
     'GET /projects/:id/branches': ({ params }) => projects.branches(params.id),
-    'GET /projects/:id/files': ({ params, query }) => projects.findFiles(params.id, query.q),
+    'GET /projects/:id/files': ({ params, query }) => projects.findFiles(params.id, query.search),
     'GET /projects/:id/labels': ({ params }) => store.conversations.labels(projects.get(params.id).id),
   };
 }

@@ -11,7 +11,7 @@ export function workflowHandlers(services: Services): Handlers<typeof workflowRo
     'PUT /tasks/:id/plan': act((id, { body }) => gates.editPlan(id, body.plan)),
     'POST /breakdowns': async ({ body }) => tasks.view(await breakDowns.start(body)),
     'PUT /tasks/:id/proposal': act((id, { body }) => breakDowns.edit(id, body.tasks)),
-    'POST /tasks/:id/accept': async ({ params, body }) =>
+    'POST /tasks/:id/proposal/accept': async ({ params, body }) =>
       (await breakDowns.accept(conversations.task(params.id).id, body.tasks)).map((id) => tasks.view(id)),
     'POST /tasks/:id/pick': act((id) => races.pick(id)),
   };

@@ -21,7 +21,7 @@ export class AgentService extends Service {
       const conversation = usable(conversations.get(id));
       if (conversation.queue.length >= LIMITS.queuedMessages) {
         throw tooLarge(
-          'QUEUE_FULL',
+          'TOO_MANY_MESSAGES',
           `${LIMITS.queuedMessages} messages are waiting already.`,
           'Wait for the agent, or take some back.',
         );
@@ -103,22 +103,27 @@ export class AgentService extends Service {
   async reply(id: string, requestId: string | undefined, reply: Reply): Promise<void> {
     const { conversations, jobs, workers } = this.services;
     if (!requestId && isAtGate(conversations.get(id))) return this.services.gates.reply(id, reply);
-    const { requests, jobId } = conversations.get(id);
+    const { requests, jobId, kind } = conversations.get(id);
+    const forTask = (suggestion: string) => (kind === 'task' ? suggestion : undefined);
     const request = requests.find((open) => !requestId || open.id === requestId);
     const job = jobs.get(jobId);
     const nothingWaits = refusal(
       'NOTHING_TO_SETTLE',
       'The agent is not waiting for that.',
-      'See `signalbox task show`.',
+      forTask(`See \`signalbox task show ${id}\`.`),
     );
     if (!request || !job?.workerId) throw nothingWaits;
     if (reply.decision !== 'deny' && (reply.decision === 'answer') !== (request.kind === 'question')) {
       throw request.kind === 'question'
-        ? wrongUsage('ANSWER_NEEDED', 'The agent asked a question.', 'Answer it with `signalbox task answer`.')
+        ? wrongUsage(
+            'ANSWER_NEEDED',
+            'The agent asked a question.',
+            forTask(`Answer it with \`signalbox task answer ${id} TEXT\`.`),
+          )
         : wrongUsage(
             'PERMISSION_NEEDED',
             'The agent asked for permission.',
-            'Use `signalbox task approve` or `signalbox task deny`.',
+            forTask(`Use \`signalbox task approve ${id}\` or \`signalbox task deny ${id}\`.`),
           );
     }
     const taken = await workers.callWorker(job.workerId, 'job.reply', { jobId: job.id, requestId: request.id, reply });

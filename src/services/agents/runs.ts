@@ -29,12 +29,12 @@ const LASTING_WARNINGS = [
   'worktree',
 ];
 
-const INTERRUPTED: ErrorInfo = {
+const interrupted = ({ id, kind }: { id: string; kind: 'task' | 'chat' }): ErrorInfo => ({
   code: 'RUN_INTERRUPTED',
   message: 'The run was interrupted: its worker ended, as when the machine restarts. Its files are kept.',
-  suggestion: 'Carry on with `signalbox task retry`.',
+  suggestion: kind === 'task' ? `Carry on with \`signalbox task retry ${id}\`.` : 'Retry, or send another message.',
   retryable: true,
-};
+});
 
 /** Carries one prompt of a task or a chat to a worker, and its outcome back. */
 export class Runs extends Service implements JobHandler {
@@ -179,8 +179,8 @@ export class Runs extends Service implements JobHandler {
     const step = saved && (await stepRuns.collect(this.get(runId), result, saved.change));
     return (job: JobRecord) => {
       const status = step?.error ? 'failed' : job.stopping === 'stop' ? 'stopped' : result.status;
-      const error =
-        status === 'interrupted' ? INTERRUPTED : status === 'failed' ? (step?.error ?? result.error) : undefined;
+      const failure = status === 'failed' ? (step?.error ?? result.error) : undefined;
+      const error = status === 'interrupted' ? interrupted(conversations.get(id)) : failure;
       if (saved) conversations.update(id, saved.change);
       step?.apply(status === 'completed');
       this.#end(this.get(runId), status, error);

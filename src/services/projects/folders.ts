@@ -11,7 +11,7 @@ const MOST_FOLDERS = 2000;
 export async function listFolders(typed = '~'): Promise<FolderListing> {
   const path = resolve(expandHome(typed || '~', {}));
   const entries = await readdir(path, { withFileTypes: true }).catch(() => {
-    throw notFound('FOLDER_MISSING', `${path} is not a folder that can be read.`);
+    throw notFound('FOLDER_NOT_FOUND', `${path} is not a folder that can be read.`);
   });
   const isRepository = (folder: string) => existsSync(join(folder, '.git'));
   const folders = entries

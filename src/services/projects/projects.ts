@@ -41,7 +41,7 @@ export class Projects extends Service {
     if (!isAbsolute(folder) || folder.includes('\0'))
       throw wrongUsage('INVALID_PATH', `${typed} is not an absolute path.`);
     if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-      throw notFound('FOLDER_MISSING', `${folder} is not a folder.`);
+      throw notFound('FOLDER_NOT_FOUND', `${folder} is not a folder.`);
     const known = (path: string) => this.#projects.list().find((project) => project.path === path);
     const path =
       known(realPath(folder))?.path ?? this.#ownerOfWorktree(folder)?.path ?? (await findCheckout(new Git(folder)));

@@ -118,7 +118,11 @@ export class Comments extends Service {
   #find(taskId: string, id: string): CommentRecord {
     const record = this.#comments.get(id);
     if (record?.taskId === taskId) return record;
-    throw notFound('COMMENT_NOT_FOUND', `${taskId} has no comment ${id}.`, 'See `signalbox task comment list`.');
+    throw notFound(
+      'COMMENT_NOT_FOUND',
+      `${taskId} has no comment ${id}.`,
+      `See \`signalbox task comment list ${taskId}\`.`,
+    );
   }
 
   #change<Value>(taskId: string, work: () => Value): Value {

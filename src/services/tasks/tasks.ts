@@ -202,7 +202,7 @@ export class Tasks extends Service {
       throw refusal(
         'TASK_STARTED',
         `${task.id} has a worktree already.`,
-        'Move it to another executor with `signalbox task rebind`.',
+        `Move it with \`signalbox task rebind ${task.id} --executor NAME\`.`,
       );
     }
     refuseBaseAsBranch(branch, baseBranch);

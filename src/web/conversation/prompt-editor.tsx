@@ -37,7 +37,7 @@ export function PromptEditor(props: PromptEditorProps) {
   const q = useDebounced(mention, 60);
   const found = useApi(
     'GET /projects/:id/files',
-    { params: { id: projectId }, query: { q } },
+    { params: { id: projectId }, query: { search: q } },
     { enabled: q !== undefined, placeholderData: keepPreviousData },
   );
   const files = mention === undefined ? [] : (found.data?.slice(0, MOST_SUGGESTIONS) ?? []);

@@ -41,7 +41,7 @@ export interface TaskAction {
   danger?: boolean;
 }
 
-const acceptTask = ({ id }: Task) => api.call('POST /tasks/:id/proposal/accept', { params: { id } });
+const acceptTask = ({ id }: Task) => api.call('POST /tasks/:id/accept', { params: { id } });
 
 const inStatus =
   (...statuses: Task['status'][]) =>

@@ -68,7 +68,7 @@ function Proposal({ task, onClose }: { task: Task } & DialogControl) {
   const tasks = edits ?? task.workflow?.proposal ?? [];
   const accept = useCommand(
     async () => {
-      const made = await api.call('POST /tasks/:id/accept', { params, body: { tasks } });
+      const made = await api.call('POST /tasks/:id/proposal/accept', { params, body: { tasks } });
       toast(`Added ${count(made.length, 'task')} to the backlog`);
       onClose();
       setEdits(null);

@@ -9,7 +9,7 @@ import type { JobContext } from './job-context.ts';
 export async function runJob(job: RunJob, context: JobContext): Promise<JobResult> {
   const { where, agent } = job;
   if (typeof where === 'string') {
-    if (!existsSync(where)) throw refusal('FOLDER_MISSING', `The folder ${where} does not exist.`);
+    if (!existsSync(where)) throw refusal('FOLDER_NOT_FOUND', `The folder ${where} does not exist.`);
     context.emit({ type: 'ready' });
     await takeTurn(job, where, context);
     return { status: 'completed' };

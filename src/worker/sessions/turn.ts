@@ -97,7 +97,7 @@ function watchSilence(job: RunJob, controller: AbortController, emit: JobContext
   const timeout = providerFailure(job.agent.provider, 'TIMEOUT', {
     message: `The agent was ended after ${inWords(timeoutMs)} of silence.`,
     suggestion:
-      'Retry: the work so far is kept. For slow builds, raise silenceTimeoutSeconds with `signalbox settings`.',
+      'Retry: the work so far is kept. For slow builds, use `signalbox settings set silenceTimeoutSeconds N`.',
   });
   return new SilenceWatch({
     warningMs,

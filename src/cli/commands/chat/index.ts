@@ -37,7 +37,7 @@ export function chatCommand(program: Command): void {
     )
     .action(handle(talk));
 
-  chat.command('list').description("list the project's chats").action(handle(list));
+  chat.command('list').alias('ls').description("list the project's chats").action(handle(list));
 
   chat
     .command('task <id> [prompt]')

@@ -28,7 +28,7 @@ export function controlCommands(task: Command): void {
     task,
     'accept',
     'accept a task that an agent proposed, so that auto mode may start it',
-    ({ call }, params) => call('POST /tasks/:id/proposal/accept', { params }),
+    ({ call }, params) => call('POST /tasks/:id/accept', { params }),
   );
 
   addFields(task.command('send <id> <message>'), CHOICE_FIELDS)
