@@ -20,7 +20,7 @@ export function shutdownCommand(program: Command): void {
 async function shutDown(context: Context, { stopRuns }: { stopRuns?: boolean }): Promise<void> {
   const running = await findServer(context.home);
   if (!running && !stopRuns) {
-    return context.print({ wasRunning: false, stopped: 0 }, () => 'No server is running.');
+    return context.print({ wasRunning: false, stopped: 0, stillRunning: 0 }, () => 'No server is running.');
   }
   // Runs outlive the server, so stopping them may take a new one.
   const client = running ? new Client(running) : await context.client();
