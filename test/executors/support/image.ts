@@ -21,6 +21,8 @@ export function buildImage(folder, busybox, env = []) {
     add(path, `/usr/bin/${name}`);
     for (const [library] of run('ldd', path).matchAll(/\/\S+(?= \()/g)) add(library);
   }
+  // The worker's pty library needs this one too.
+  add(join(dirname(/\/\S+\/libc\.so\S*/.exec(run('ldd', process.execPath))[0]), 'libutil.so.1'));
   add(AGENT, '/usr/bin/shell-agent');
   symlinkSync('/bin/busybox', join(root, 'usr/bin/env'));
   for (const name of ['tmp', 'root', 'etc']) mkdirSync(join(root, name));
