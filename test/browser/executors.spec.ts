@@ -23,6 +23,7 @@ test('executors are added, tested, changed and removed, and a task is moved', as
   await dialog.getByLabel('Memory').fill('lots');
   await button(dialog, 'Add').click();
   await expect(dialog.getByRole('alert')).toContainText('use a quantity');
+  await expect(dialog.getByRole('alert')).toBeInViewport();
   await checkScreen(page, 'executor-dialog');
   await dialog.getByLabel('Memory').fill('8Gi');
   await button(dialog, 'Add').click();

@@ -10,6 +10,9 @@ import { EXECUTOR_FIELDS, type ExecutorField, KIND_LABELS, shownValue } from './
 
 const NEW_KINDS = (['ssh', 'container', 'kubernetes'] as const).map((value) => ({ value, label: KIND_LABELS[value] }));
 
+/** The form can be longer than the window. */
+const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' });
+
 /** Adds an executor, or changes the one that is given. */
 export function ExecutorDialog({ executor, onClose }: DialogControl & { executor?: ExecutorInfo }) {
   const [name, setName] = useState('');
@@ -73,7 +76,11 @@ export function ExecutorDialog({ executor, onClose }: DialogControl & { executor
           />
         </Field>
       ))}
-      <InlineError error={save.error} />
+      {save.isError && (
+        <div ref={reveal}>
+          <InlineError error={save.error} />
+        </div>
+      )}
     </Dialog>
   );
 }
