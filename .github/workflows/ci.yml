@@ -36,7 +36,7 @@ jobs:
       - run: npm test
         env:
           # The recordings of the real Cursor CLI are not in this repository, so their replay is skipped.
-          CURSOR_CAPTURES: ''
+          CURSOR_CAPTURES: ""
 
   install:
     runs-on: ubuntu-24.04
