@@ -39,3 +39,7 @@ export function toErrorInfo(error: unknown): ErrorInfo {
   }
   return { code: 'INTERNAL_ERROR', message, retryable: true };
 }
+
+export function isDiskFull(error: unknown): boolean {
+  return toErrorInfo(error).code === 'DISK_FULL';
+}

@@ -60,7 +60,11 @@ export type ProviderSettings = z.infer<typeof ProviderSettings>;
 export const ProviderConfig = ProviderSettings.extend({ hasApiKey: z.boolean() });
 export type ProviderConfig = z.infer<typeof ProviderConfig>;
 
-export const ProviderConfigChange = z.object(clearable({ ...ProviderSettings.shape, apiKey: Argument }));
+export const ProviderConfigChange = z.strictObject({
+  ...clearable({ ...ProviderSettings.shape, apiKey: Argument }),
+  /** Ignored, so that what was read can be sent back. */
+  hasApiKey: z.boolean().optional(),
+});
 export type ProviderConfigChange = z.infer<typeof ProviderConfigChange>;
 
 export const ProviderInfo = z.object({

@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream';
-import { Failure, refusal } from '../contracts/failure.ts';
+import { Failure, isDiskFull, refusal, toErrorInfo } from '../contracts/failure.ts';
 import {
   type Batch,
   type CallName,
@@ -67,8 +67,7 @@ export class WorkerLink {
       stream.once('close', () => {
         this.#open = false;
         clearInterval(pinger);
-        for (const waiting of [this.#caughtUp, ...this.#calls.values()])
-          waiting.reject(cause instanceof Failure ? cause : linkLost());
+        for (const waiting of [this.#caughtUp, ...this.#calls.values()]) waiting.reject(explained(cause));
         resolve(cause);
       });
     });
@@ -133,6 +132,11 @@ export class WorkerLink {
     if (++this.#silentPings > SILENT_PINGS) this.close();
     else this.send({ type: 'ping' });
   }
+}
+
+function explained(cause: unknown): Failure {
+  if (cause instanceof Failure) return cause;
+  return isDiskFull(cause) ? new Failure(toErrorInfo(cause)) : linkLost();
 }
 
 function linkLost(): Failure {

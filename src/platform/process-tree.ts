@@ -25,6 +25,7 @@ export class ProcessTree {
   readonly #recordDir: string | undefined;
   readonly #running = new Set<ChildProcessWithoutNullStreams>();
   #roots: ProcessIdentity[] = [];
+  #ending = Promise.resolve();
   #used = false;
   #closed = false;
 
@@ -87,7 +88,13 @@ export class ProcessTree {
   }
 
   /** Resolves when every process is gone. The tree can be used again. */
-  async end(): Promise<void> {
+  end(): Promise<void> {
+    // One at a time: an earlier call that was still looking would take what is started next for its own.
+    this.#ending = this.#ending.catch(() => {}).then(() => this.#endMembers());
+    return this.#ending;
+  }
+
+  async #endMembers(): Promise<void> {
     if (!this.#used) return;
     if (process.platform === 'win32') this.#endOnWindows();
     const known = new Map(this.#roots.map((root) => [root.pid, root.started]));

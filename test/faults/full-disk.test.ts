@@ -76,13 +76,18 @@ test.skipIf(!canMount)('a full disk is named, and once space is freed nothing is
   await expect(add('x'.repeat(100_000))).rejects.toMatchObject(full);
   const storeKey = () => world.call('PUT /setup/:name-config', { params: { name: 'claude' }, body: { apiKey: 'k' } });
   await expect(storeKey()).rejects.toMatchObject(full);
-  await expect(world.act(runaway, 'stop')).rejects.toMatchObject(full);
+  // A small write may still fit, and then the answer waits until the run's end is stored.
+  const stopping = world.act(runaway, 'stop').then(
+    ({ status }) => status,
+    ({ info }) => info.code,
+  );
   await eventually(() => !isRunning(runawayPid));
   await agent.reached('said');
   expect((await world.call('GET /tasks')).total).toBe(4);
 
   disk.free();
   agent.release('said');
+  expect(['stopped', 'DISK_FULL']).toContain(await stopping);
   expect(await world.settled(talking)).toMatchObject({ status: 'review', check: 'passed' });
   expect(await world.text(talking)).toBe(`Before. ${lines.map(({ text }) => text).join('')}`);
   expect(await world.settled(runaway)).toMatchObject({ status: 'stopped', diff: { files: 1 } });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { toErrorInfo } from '../../contracts/failure.ts';
+import { isDiskFull, toErrorInfo } from '../../contracts/failure.ts';
 import type { Job, JobEvent, JobResult } from '../../contracts/worker-jobs.ts';
 import { Unreachable } from '../../executors/unreachable.ts';
 import type { WorkerLink } from '../../executors/worker-link.ts';
@@ -55,14 +55,20 @@ export class Jobs extends Service {
   async stop(id: string, why: NonNullable<JobRecord['stopping']> = 'stop'): Promise<void> {
     const job = this.#jobs.get(id);
     if (!job) return;
-    const removed = this.whenRemoved(id);
     try {
-      if (job.stopping !== 'stop') this.#jobs.patch(id, { stopping: why });
+      await this.#stop(job, why);
     } catch (error) {
       // The agent may be what is filling the disk.
-      if (isOnWorker(job) && job.workerId) await this.services.workers.stopAtOnce(job.workerId, id).catch(() => {});
+      if (isDiskFull(error) && isOnWorker(job) && job.workerId)
+        await this.services.workers.stopAtOnce(job.workerId, id).catch(() => {});
       throw error;
     }
+  }
+
+  async #stop(job: JobRecord, why: NonNullable<JobRecord['stopping']>): Promise<void> {
+    const { id } = job;
+    const removed = this.whenRemoved(id);
+    if (job.stopping !== 'stop') this.#jobs.patch(id, { stopping: why });
     if (job.state === 'pending') {
       this.#end(id, { status: 'stopped' });
       return removed;

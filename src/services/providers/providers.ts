@@ -45,7 +45,7 @@ export class Providers extends Service {
     return { ...defaults, ...this.#settings.get(name), hasApiKey: this.store.secrets.get(keyName(name)) !== undefined };
   }
 
-  configure(typed: string, { apiKey, ...change }: ProviderConfigChange): ProviderConfig {
+  configure(typed: string, { apiKey, hasApiKey: _, ...change }: ProviderConfigChange): ProviderConfig {
     const { name, keyVariable } = this.factory.get(typed);
     if (apiKey && !keyVariable) {
       throw wrongUsage(
