@@ -13,7 +13,10 @@ export function percentOf({ count, of }: Share): string | undefined {
 /** A sum that lacks some of the `runs` is only a lower bound, and says so. */
 export function describeReported(figure: Reported, runs: number, format: (total: number) => string): string {
   if (figure.total === undefined) return runs > 0 ? 'unknown' : '–';
-  return `${figure.runs < runs ? '≥ ' : ''}${format(figure.total)}`;
+  const text = format(figure.total);
+  if (figure.runs >= runs) return text;
+  // "At least less than a cent" would say nothing.
+  return `≥ ${text.startsWith('<') ? format(0) : text}`;
 }
 
 export function formatBytes(bytes: number): string {

@@ -100,6 +100,7 @@ test('a suggested check, a sync, a conflict, a rewind, and merging from the boar
   await button(page.getByRole('dialog'), 'Merge').click();
   await card(page, 'Rename a').filter({ hasText: 'Nothing was changed' }).click();
   await expect(standing(page)).toContainText('It conflicts with main in a.txt');
+  await expect(button(taskPage(page), 'Merge')).toHaveCount(0);
   await checkScreen(page, 'merge-failed');
   await button(standing(page), 'Ask the agent to resolve').click();
   await expect(log(page)).toContainText('Resolved.');

@@ -9,17 +9,39 @@ import { withoutCommand } from './words.ts';
 
 type Props = { projectId: string };
 
-export function AutoControl({ projectId }: Props) {
+function AutoBadge({ projectId }: Props) {
   const { on, paused, merge, atWork, concurrency } = useAuto(projectId).data ?? {};
+  return (
+    on && (
+      <Badge tone={paused ? 'warning' : 'accent'}>
+        {paused ? 'Paused' : `${atWork} of ${concurrency}${merge ? ' · merging' : ''}`}
+      </Badge>
+    )
+  );
+}
+
+export function AutoControl({ projectId }: Props) {
   return (
     <Button icon={Zap} onClick={() => openAutoMode(projectId)}>
       Auto mode
-      {on && (
-        <Badge tone={paused ? 'warning' : 'accent'}>
-          {paused ? 'Paused' : `${atWork} of ${concurrency}${merge ? ' · merging' : ''}`}
-        </Badge>
-      )}
+      <AutoBadge projectId={projectId} />
     </Button>
+  );
+}
+
+/** A narrow board has no room for the control, but must still say that tasks start by themselves. */
+export function AutoStrip({ projectId }: Props) {
+  if (!useAuto(projectId).data?.on) return null;
+  return (
+    <button
+      type="button"
+      onClick={() => openAutoMode(projectId)}
+      className="flex h-9 shrink-0 items-center gap-2 border-b px-4 font-medium hover:bg-hover"
+    >
+      <Zap className="text-accent" />
+      <span className="mr-auto">Auto mode is on</span>
+      <AutoBadge projectId={projectId} />
+    </button>
   );
 }
 

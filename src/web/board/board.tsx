@@ -1,6 +1,7 @@
 import { useQueries } from '@tanstack/react-query';
 import { Plus, SquareKanban } from 'lucide-react';
 import { lazy, Suspense, useEffect, useRef, useState } from 'react';
+import { AutoStrip } from '../auto/board-extras.tsx';
 import { useApi } from '../data/api.ts';
 import { useDebounced, useWidth } from '../lib/hooks.ts';
 import { useShortcuts } from '../lib/shortcuts.ts';
@@ -12,6 +13,7 @@ import { SearchInput } from '../ui/fields.tsx';
 import { Keys } from '../ui/keys.tsx';
 import { PageHeader } from '../ui/page.tsx';
 import { EmptyState } from '../ui/states.tsx';
+import { BoardMenu } from './board-menu.tsx';
 import { moveCardFocus } from './card-focus.ts';
 import { CardList } from './card-list.tsx';
 import { type BoardFilter, type BoardScope, columnPage, isFiltered } from './column-query.ts';
@@ -83,7 +85,7 @@ export function Board({ projectId, taskId }: { projectId: string; taskId?: strin
           onChange={(event) => setFilter({ ...filter, q: event.target.value })}
         />
         <FilterMenu projectId={projectId} filter={filter} onChange={setFilter} />
-        {!narrow && <Each of={BOARD_CONTROLS} props={{ projectId }} />}
+        {narrow ? <BoardMenu projectId={projectId} /> : <Each of={BOARD_CONTROLS} props={{ projectId }} />}
         {narrow ? (
           <IconButton
             variant={taskId ? 'secondary' : 'primary'}
@@ -98,6 +100,7 @@ export function Board({ projectId, taskId }: { projectId: string; taskId?: strin
           </Button>
         )}
       </PageHeader>
+      {narrow && <AutoStrip projectId={projectId} />}
       <Each of={BOARD_BANNERS} props={{ projectId }} />
       <ActiveFilters filter={filter} onChange={setFilter} />
       {totals.every((total) => total === 0) && !isFiltered(scope) ? (

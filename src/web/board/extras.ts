@@ -6,7 +6,7 @@ import { BreakDownButton } from '../workflows/open.tsx';
 
 type BoardExtra = ComponentType<{ projectId: string }>;
 
-/** Controls in the board's header, before New task. They are left out where the board is narrow. */
+/** Controls in the board's header, before New task. A narrow board has board-menu.tsx instead. */
 export const BOARD_CONTROLS: BoardExtra[] = [ImportMenu, BreakDownButton, AutoControl];
 
 /** Notices above the columns. Each renders nothing when it has nothing to say. */

@@ -22,9 +22,12 @@ function RenameDialog({ chat, onClose }: { chat: Chat } & DialogControl) {
   const [title, setTitle] = useState(chat.title);
   const save = useCommand(() => changeChat(chat, { title }).then(onClose));
   const footer = (
-    <Button type="submit" variant="primary" busy={save.isPending}>
-      Rename
-    </Button>
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button type="submit" variant="primary" busy={save.isPending}>
+        Rename
+      </Button>
+    </>
   );
   return (
     <Dialog title="Rename chat" size="small" onClose={onClose} onSubmit={() => save.mutate()} footer={footer}>
@@ -33,6 +36,7 @@ function RenameDialog({ chat, onClose }: { chat: Chat } & DialogControl) {
         required
         maxLength={LIMITS.titleLength}
         value={title}
+        onFocus={(event) => event.target.select()}
         onChange={(event) => setTitle(event.target.value)}
       />
     </Dialog>

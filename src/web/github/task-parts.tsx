@@ -22,13 +22,14 @@ export function canPush({ status, diff }: Task): boolean {
   return ['review', 'failed', 'stopped'].includes(status) && !!diff?.files;
 }
 
+export const OPEN_PULL_REQUEST: TaskAction = {
+  label: 'Open a pull request',
+  icon: GitPullRequestArrow,
+  when: (task) => canPush(task) && task.pullRequest?.state !== 'open',
+  run: openPush,
+};
+
 export const PUSH_ACTIONS: TaskAction[] = [
-  {
-    label: 'Open a pull request',
-    icon: GitPullRequestArrow,
-    when: (task) => canPush(task) && task.pullRequest?.state !== 'open',
-    run: openPush,
-  },
   {
     label: 'Push',
     icon: Upload,

@@ -24,6 +24,8 @@ type TaskNode = Node<{ task: Task; chosen: boolean; inCycle: boolean; onChoose: 
 
 type Arrow = Edge<{ path: string }>;
 
+/** Below this, three columns of tasks would be too small to read. */
+const PHONE_WIDTH = 640;
 const FIT = { maxZoom: 1, padding: '28px' } as const;
 const HANDLE = 'size-3! rounded-full border border-muted hover:border-accent hover:bg-accent!';
 
@@ -101,7 +103,7 @@ export function GraphCanvas({ tasks, chosen, cycle = [], onChoose, onConnect }: 
     dependsOn.filter((other) => ids.has(other)).map((other): Dependency => [other, id]),
   );
   // Tasks change all the time, and their places only with this.
-  const shape = JSON.stringify([[...ids], dependencies]);
+  const shape = JSON.stringify([[...ids], dependencies, window.innerWidth < PHONE_WIDTH ? 2 : 3]);
   const { places, paths } = useMemo(() => place(...(JSON.parse(shape) as Parameters<typeof place>)), [shape]);
   const nodes = tasks.map(
     (task): TaskNode => ({

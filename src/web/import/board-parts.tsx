@@ -6,14 +6,18 @@ import { Menu, MenuItem } from '../ui/menu.tsx';
 import { importCommands, openImport } from './open.ts';
 import { pickedFromDrop } from './picked-files.ts';
 
+export function ImportItems({ projectId }: { projectId: string }) {
+  return importCommands(projectId).map(({ label, icon, run }) => (
+    <MenuItem key={label} icon={icon} onSelect={() => attempt(run)}>
+      {label}
+    </MenuItem>
+  ));
+}
+
 export function ImportMenu({ projectId }: { projectId: string }) {
   return (
     <Menu trigger={<IconButton icon={Import} label="Import and export" />}>
-      {importCommands(projectId).map(({ label, icon, run }) => (
-        <MenuItem key={label} icon={icon} onSelect={() => attempt(run)}>
-          {label}
-        </MenuItem>
-      ))}
+      <ImportItems projectId={projectId} />
     </Menu>
   );
 }

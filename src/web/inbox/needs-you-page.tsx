@@ -19,7 +19,8 @@ import { NEEDS_YOU, useNeedsYou } from './needs-you.ts';
 const PAGE_SIZE = 30;
 
 function Row({ task }: { task: Task }) {
-  const project = useProjects().data?.find(({ id }) => id === task.projectId);
+  const projects = useProjects().data ?? [];
+  const project = projects.length > 1 ? projects.find(({ id }) => id === task.projectId) : undefined;
   const line = statusLine(task);
   return (
     <Link
@@ -30,9 +31,9 @@ function Row({ task }: { task: Task }) {
       <StatusIcon status={task.status} className="mt-[3px]" />
       <div className="min-w-0 flex-1">
         <p className="truncate font-medium">{task.title}</p>
-        <div className="mt-0.5 flex flex-wrap items-center gap-x-2 gap-y-1 text-xs text-muted">
-          <span>{project?.name}</span>
-          {line && <span className={clsx('truncate', toneText[line.tone])}>{line.text}</span>}
+        {line && <p className={clsx('mt-0.5 line-clamp-2 text-xs wrap-anywhere', toneText[line.tone])}>{line.text}</p>}
+        <div className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1 text-xs text-muted empty:hidden">
+          {project && <span>{project.name}</span>}
           {task.diff && task.diff.files > 0 && <DiffSize {...task.diff} />}
           <TaskBadges task={task} />
         </div>

@@ -2,6 +2,7 @@ import { ArrowDown, Flag, GitPullRequestClosed, Undo2 } from 'lucide-react';
 import type { Task } from '../../contracts/tasks.ts';
 import { count } from '../lib/format.ts';
 import { Badge } from '../ui/badge.tsx';
+import { hasFinishedWork } from './actions.ts';
 
 const FLAGS = {
   config_changed: 'Changes signalbox.yaml',
@@ -29,7 +30,7 @@ export function ReviewBadges({ task }: { task: Task }) {
           Would conflict
         </Badge>
       )}
-      {behind > 0 && conflicts.length === 0 && (
+      {behind > 0 && conflicts.length === 0 && hasFinishedWork(task) && (
         <Badge icon={ArrowDown} title={`It lacks ${count(behind, 'commit')} of ${baseBranch}`}>
           {behind.toLocaleString('en')} behind
         </Badge>

@@ -68,7 +68,11 @@ function Row({ icon: Icon, tone = 'neutral', text, details = [], children }: Row
 function Resolve({ task }: Props) {
   return (
     canResolve(task) && (
-      <CommandButton icon={WandSparkles} run={() => resolveTask(task)}>
+      <CommandButton
+        variant={task.conflicts?.length ? 'primary' : 'secondary'}
+        icon={WandSparkles}
+        run={() => resolveTask(task)}
+      >
         Ask the agent to resolve
       </CommandButton>
     )

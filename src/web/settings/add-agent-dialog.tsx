@@ -26,12 +26,16 @@ export function AddAgentDialog({ onClose }: DialogControl) {
       title="Add an agent"
       description="Any program that speaks the Agent Client Protocol on its standard input and output."
       size="small"
+      sticky
       onClose={onClose}
       onSubmit={() => add.mutate()}
       footer={
-        <Button type="submit" variant="primary" busy={add.isPending}>
-          Add
-        </Button>
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={add.isPending}>
+            Add
+          </Button>
+        </>
       }
     >
       <Field label="Name">

@@ -15,7 +15,7 @@ import {
 import { lazy } from 'react';
 import type { Task } from '../../contracts/tasks.ts';
 import { api } from '../data/api.ts';
-import { PUSH_ACTIONS } from '../github/task-parts.tsx';
+import { OPEN_PULL_REQUEST, PUSH_ACTIONS } from '../github/task-parts.tsx';
 import { REVIEW_ACTIONS } from '../review/actions.ts';
 import { copyText } from '../ui/code.tsx';
 import { openDialog } from '../ui/dialog.tsx';
@@ -39,6 +39,8 @@ export interface TaskAction {
   /** Runs it on the focused card, or else the open task. */
   keys?: string;
   danger?: boolean;
+  /** In the menu, a line comes before it. */
+  startsGroup?: boolean;
 }
 
 const acceptTask = ({ id }: Task) => api.call('POST /tasks/:id/accept', { params: { id } });
@@ -105,8 +107,16 @@ export const TASK_ACTIONS: TaskAction[] = [
     column: 'review',
   },
   ...REVIEW_ACTIONS,
+  OPEN_PULL_REQUEST,
   { label: 'Move to the top', icon: ArrowUpToLine, when: inStatus('backlog'), run: moveToTop },
-  { label: 'Edit', icon: Pencil, when: () => true, run: ({ id }) => openDialog(EditTaskDialog, { id }), keys: 'e' },
+  {
+    label: 'Edit',
+    icon: Pencil,
+    when: () => true,
+    run: ({ id }) => openDialog(EditTaskDialog, { id }),
+    keys: 'e',
+    startsGroup: true,
+  },
   {
     label: 'Move to another executor',
     icon: Server,
@@ -114,7 +124,15 @@ export const TASK_ACTIONS: TaskAction[] = [
     run: (task) => openDialog(MoveDialog, { task }),
   },
   { label: 'Copy id', icon: Copy, when: () => true, run: ({ id }) => copyText(id) },
-  { label: 'Delete', icon: Trash2, when: () => true, run: deleteTask, runInBulk: removeTask, danger: true },
+  {
+    label: 'Delete',
+    icon: Trash2,
+    when: () => true,
+    run: deleteTask,
+    runInBulk: removeTask,
+    danger: true,
+    startsGroup: true,
+  },
 ];
 
 const RESTORE: TaskAction = {

@@ -1,7 +1,8 @@
-import { Check, Lightbulb, Server, TriangleAlert, X } from 'lucide-react';
+import { Check, Lightbulb, Link2, Server, TriangleAlert, X } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Task } from '../../contracts/tasks.ts';
 import { PullRequestBadge } from '../github/task-parts.tsx';
+import { count } from '../lib/format.ts';
 import { RaceBadge } from '../race/badge.tsx';
 import { ReviewBadges } from '../review/badges.tsx';
 import { Badge } from '../ui/badge.tsx';
@@ -45,6 +46,11 @@ function Proposed({ task }: Props) {
   );
 }
 
+function After({ task: { status, dependsOn, holdReason } }: Props) {
+  if (status !== 'backlog' || dependsOn.length === 0 || holdReason) return null;
+  return <Badge icon={Link2}>After {count(dependsOn.length, 'task')}</Badge>;
+}
+
 function Labels({ task }: Props) {
   return task.labels.map((label) => <Badge key={label}>{label}</Badge>);
 }
@@ -52,6 +58,7 @@ function Labels({ task }: Props) {
 /** Shown on a card and in the task's header. Each renders nothing when it has nothing to say. */
 const TASK_BADGES: ComponentType<Props>[] = [
   Proposed,
+  After,
   Warnings,
   StepBadge,
   RaceBadge,
@@ -61,6 +68,13 @@ const TASK_BADGES: ComponentType<Props>[] = [
   Executor,
   Labels,
 ];
+
+/** The task's page says these in full, right under its header. */
+const HEADER_BADGES = TASK_BADGES.filter((badge) => badge !== StepBadge && badge !== ReviewBadges);
+
+export function HeaderBadges({ task }: Props) {
+  return <Each of={HEADER_BADGES} props={{ task }} />;
+}
 
 export function TaskBadges({ task }: Props) {
   return <Each of={TASK_BADGES} props={{ task }} />;

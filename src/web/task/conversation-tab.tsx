@@ -11,10 +11,12 @@ import { AgentPicker } from '../models/agent-picker.tsx';
 import { Button } from '../ui/button.tsx';
 import { WithCode } from '../ui/code.tsx';
 import { openDialog } from '../ui/dialog.tsx';
+import { Facts } from '../ui/page.tsx';
 import { Callout } from '../ui/states.tsx';
 import { Gate } from '../workflows/gate.tsx';
 import { changeTask, retryTask, stopTask } from './commands.ts';
 import EditTaskDialog from './edit-task-dialog.tsx';
+import { Prerequisites } from './prerequisites.tsx';
 
 function FirstPrompt({ task }: { task: Task }) {
   const [expanded, setExpanded] = useState(true);
@@ -45,6 +47,7 @@ function NotStarted({ task }: { task: Task }) {
             <WithCode text={task.holdReason} />
           </Callout>
         )}
+        {task.dependsOn.length > 0 && <Facts facts={{ 'Comes after': <Prerequisites task={task} /> }} />}
         <div className="flex flex-wrap items-center gap-2">
           <AgentPicker
             value={task}

@@ -7,6 +7,7 @@ import { PERMISSIONS } from '../models/options.ts';
 import { CopyButton, WithCode } from '../ui/code.tsx';
 import { Facts, PageBody, Section } from '../ui/page.tsx';
 import { Callout } from '../ui/states.tsx';
+import { Prerequisites } from './prerequisites.tsx';
 
 function copyable(text: string | undefined) {
   return (
@@ -48,6 +49,7 @@ export function DetailsTab({ task }: { task: Task }) {
           Worktree: copyable(task.worktree),
           Resume: copyable(task.resumeCommand),
           'Proposed by': copyable(task.proposedBy),
+          'Comes after': task.dependsOn.length > 0 ? <Prerequisites task={task} /> : undefined,
           Executor: task.executor,
           Profile: task.profile,
           Permissions: PERMISSIONS.find(({ value }) => value === task.permissions)?.label,

@@ -53,6 +53,9 @@ export function StatusIcon({ status, className }: { status: TaskStatus; classNam
   );
 }
 
+/** A check's command can fill a card, and push out what happened to it. */
+const inBrief = (message: string) => message.replace(/^The check `[^`]*`/, 'The check').replaceAll('`', '');
+
 /** What the task is doing now, or why it is not. */
 export function statusLine(task: Task): { text: string; tone: Tone } | undefined {
   const { status, waitingFor, activity, phase, error } = task;
@@ -63,7 +66,7 @@ export function statusLine(task: Task): { text: string; tone: Tone } | undefined
   if (status === 'queued' || status === 'merging') {
     return { text: holdReason ?? activity ?? STATUSES[status].label, tone: 'neutral' };
   }
-  if (error && status !== 'done') return { text: errorHeadline(error) ?? error.message, tone: 'danger' };
+  if (error && status !== 'done') return { text: errorHeadline(error) ?? inBrief(error.message), tone: 'danger' };
   if (status === 'failed' || status === 'stopped') return { text: STATUSES[status].label, tone: STATUSES[status].tone };
   return holdReason ? { text: holdReason, tone: 'neutral' } : undefined;
 }

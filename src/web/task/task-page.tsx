@@ -17,7 +17,7 @@ import { Loaded, Skeleton } from '../ui/states.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { StepProgress } from '../workflows/progress.tsx';
 import { actionsFor, type TaskAction } from './actions.ts';
-import { TaskBadges } from './badges.tsx';
+import { HeaderBadges } from './badges.tsx';
 import { STATUSES, StatusIcon, TimeAndCost } from './status.tsx';
 import { TASK_TABS } from './tabs.ts';
 import { TaskMenu } from './task-menu.tsx';
@@ -41,7 +41,8 @@ function TaskContent({ task, frameControls }: { task: Task; frameControls: React
   const openTab = (id: string) =>
     navigate({ to: '.', search: { tab: id === tabs[0]?.id ? undefined : id }, replace: true });
   const actions = actionsFor(task);
-  const primary = actions.find((action) => action.primary);
+  // A merge that would conflict can only fail. The next step is then in the row that names the conflict.
+  const primary = actions.find((action) => action.primary && !(action.column === 'done' && task.conflicts?.length));
   const status = STATUSES[task.status];
   usePageTitle(task.title);
   useShortcuts(
@@ -60,7 +61,7 @@ function TaskContent({ task, frameControls }: { task: Task; frameControls: React
         <TaskMenu task={task} />
         {frameControls}
       </div>
-      <div className="flex shrink-0 flex-wrap items-center gap-x-3 gap-y-1 px-4 pb-1">
+      <div className="flex shrink-0 flex-wrap items-center gap-x-3 gap-y-1 px-4 py-1">
         <span className="flex items-center gap-1.5">
           <span aria-hidden>
             <StatusIcon status={task.status} />
@@ -74,7 +75,7 @@ function TaskContent({ task, frameControls }: { task: Task; frameControls: React
         <TimeAndCost task={task} />
         {task.diff && task.diff.files > 0 && <DiffSize {...task.diff} />}
         <span className="flex flex-wrap gap-1 empty:hidden">
-          <TaskBadges task={task} />
+          <HeaderBadges task={task} />
         </span>
       </div>
       <StepProgress task={task} />

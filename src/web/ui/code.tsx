@@ -1,8 +1,10 @@
 import clsx from 'clsx';
 import { Check, Copy } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { toast } from 'sonner';
 import { IconButton } from './button.tsx';
+
+const ColouredCode = lazy(() => import('./coloured-code.tsx'));
 
 export async function copyText(text: string): Promise<boolean> {
   try {
@@ -44,11 +46,19 @@ export function ScrollBox({ className, children }: { className?: string; childre
   );
 }
 
-export function CodeBlock({ text, className }: { text: string; className?: string }) {
+export function CodeBlock({ text, language, className }: { text: string; language?: string; className?: string }) {
   return (
     <figure className="group/code relative rounded-lg border bg-sunken">
       <ScrollBox className="max-h-96 rounded-lg">
-        <pre className={clsx('px-3 py-2 font-mono text-xs whitespace-pre-wrap wrap-anywhere', className)}>{text}</pre>
+        <pre className={clsx('px-3 py-2 font-mono text-xs whitespace-pre-wrap wrap-anywhere', className)}>
+          {language ? (
+            <Suspense fallback={text}>
+              <ColouredCode text={text} language={language} />
+            </Suspense>
+          ) : (
+            text
+          )}
+        </pre>
       </ScrollBox>
       <CopyButton
         text={text}

@@ -18,6 +18,11 @@ function textOf(node: ReactNode): string {
     .join('');
 }
 
+function languageOf(code: ReactNode): string | undefined {
+  if (!isValidElement<{ className?: string }>(code)) return undefined;
+  return code.props.className?.match(/language-(\S+)/)?.[1]?.toLowerCase();
+}
+
 const PLAIN = ['p', 'ul', 'ol', 'li', 'hr', 'strong', 'blockquote', 'code', 'thead', 'tbody', 'tr', 'th', 'td'];
 
 const components: Components = {
@@ -32,7 +37,7 @@ const components: Components = {
   // Loading an image would tell its host whatever the agent put in the address.
   img: ({ src, alt }) => <OutsideLink href={src}>[image{alt && `: ${alt}`}]</OutsideLink>,
   input: ({ checked }) => <span>{checked ? '☑' : '☐'}</span>,
-  pre: ({ children }) => <CodeBlock text={textOf(children).replace(/\n$/, '')} />,
+  pre: ({ children }) => <CodeBlock text={textOf(children).replace(/\n$/, '')} language={languageOf(children)} />,
   table: ({ children }) => (
     <ScrollBox className="my-2.5">
       <table>{children}</table>

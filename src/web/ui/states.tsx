@@ -87,7 +87,11 @@ export function Callout({ tone = 'neutral', icon, title, actions, children }: Ca
     <div className={clsx('flex gap-2.5 rounded-lg border px-3 py-2.5', CALLOUTS[tone].surface)}>
       <Icon className={clsx('mt-[3px]', toneText[tone])} />
       <div className="flex min-w-0 flex-1 flex-col gap-1 wrap-anywhere">
-        {title && <div className="font-medium whitespace-pre-wrap">{title}</div>}
+        {title && (
+          <div className="font-medium whitespace-pre-wrap">
+            {typeof title === 'string' ? <WithCode text={title} /> : title}
+          </div>
+        )}
         {children && <div className="empty:hidden [&>figure]:mt-1.5">{children}</div>}
         {actions && <div className="mt-1.5 flex flex-wrap gap-2 empty:hidden">{actions}</div>}
       </div>

@@ -2,6 +2,7 @@ import { Link } from '@tanstack/react-router';
 import { Info, RotateCw } from 'lucide-react';
 import stripAnsi from 'strip-ansi';
 import type { ErrorInfo } from '../../../contracts/errors.ts';
+import { withoutCommand } from '../../auto/words.ts';
 import { useCommand } from '../../data/attempt.ts';
 import { errorHeadline } from '../../lib/error-headline.ts';
 import { formatTime } from '../../lib/format.ts';
@@ -26,6 +27,9 @@ export function ErrorCallout({ error, current }: { error: ErrorInfo; current: bo
     return controls.retry();
   });
   const headline = errorHeadline(error);
+  const hasButton = error.suggestion?.includes(': `signalbox task resolve ');
+  const suggestion = hasButton ? withoutCommand(error.suggestion ?? '') : error.suggestion;
+  const namesMoreFiles = error.files?.some((file) => !error.message.includes(file));
   // A failed merge is no run to retry. Its next steps are at the top of the task's page.
   const actions = current && conversation.status !== 'review' && conversation.status !== 'done' && (
     <>
@@ -42,9 +46,9 @@ export function ErrorCallout({ error, current }: { error: ErrorInfo; current: bo
   return (
     <div className="py-1.5">
       <Callout tone="danger" title={headline ?? error.message} actions={actions}>
-        {error.suggestion && <WithCode text={error.suggestion} />}
+        {suggestion && <WithCode text={suggestion} />}
         {headline && <p className="mt-1 text-xs text-muted">{error.message}</p>}
-        {error.files?.[0] && <CodeBlock text={error.files.join('\n')} />}
+        {error.files && namesMoreFiles && <CodeBlock text={error.files.join('\n')} />}
         {error.output && <CodeBlock text={stripAnsi(error.output).trimEnd()} />}
         {error.resetsAt && <p>The limit ends {formatTime(error.resetsAt)}.</p>}
       </Callout>

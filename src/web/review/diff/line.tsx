@@ -2,8 +2,8 @@ import clsx from 'clsx';
 import { Plus } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { count } from '../../lib/format.ts';
+import type { Token } from '../../lib/syntax.ts';
 import { changedPart, type PatchLine } from './patch.ts';
-import type { Token } from './syntax.ts';
 
 const SHOWN_LENGTH = 5000;
 

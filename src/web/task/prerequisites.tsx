@@ -1,0 +1,25 @@
+import { Link } from '@tanstack/react-router';
+import type { Task } from '../../contracts/tasks.ts';
+import { useApi } from '../data/api.ts';
+import { StatusIcon } from './status.tsx';
+
+const MOST_SHOWN = 50;
+
+/** The tasks that must land before this one starts. */
+export function Prerequisites({ task: { projectId, dependsOn } }: { task: Task }) {
+  const ids = dependsOn.slice(0, MOST_SHOWN).join();
+  const tasks = useApi('GET /tasks', { query: { projectId, ids, brief: true, limit: MOST_SHOWN } }).data?.tasks ?? [];
+  return (
+    <ul aria-label="Comes after" className="flex flex-col gap-1">
+      {tasks.map(({ id, title, status }) => (
+        <li key={id} className="flex gap-2">
+          <StatusIcon status={status} className="mt-[3px]" />
+          <Link to="/projects/$projectId/tasks/$taskId" params={{ projectId, taskId: id }} className="hover:underline">
+            {title}
+          </Link>
+        </li>
+      ))}
+      {dependsOn.length > MOST_SHOWN && <li className="text-muted">and {dependsOn.length - MOST_SHOWN} more</li>}
+    </ul>
+  );
+}
