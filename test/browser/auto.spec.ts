@@ -66,6 +66,11 @@ test.describe('on a phone', () => {
 
     await open(page);
     await expect(page.getByText(/reached today's budget of 10 tokens/)).toBeVisible();
+    await button(page, 'Board actions').click();
+    await page.getByRole('menuitem', { name: 'Auto mode' }).click();
+    await page.getByRole('switch', { name: 'Work through the backlog' }).click();
+    await button(page, 'Done').click();
+    await expect(page.getByRole('button', { name: /^Auto mode is on/ })).toBeVisible();
     await checkScreen(page, 'auto-board-phone');
   });
 });

@@ -179,6 +179,7 @@ test('the log can be searched, filtered, read raw and downloaded, and hostile ou
     'Inline <img src="x" onerror="window.ran = 1"> and <b>bold</b>.',
     `![secret](${elsewhere}/pixel.png) [click](javascript:window.ran=1) [docs](${elsewhere}/docs)`,
     `<iframe src="${elsewhere}"></iframe>\n<style>body { display: none }</style>`,
+    '```js\nconst tag = "<b>";\n```\n\n```__proto__\nno such language\n```',
   ].join('\n\n');
   world.cursor.script('Misbehave', [
     { thinking: '<img src=x onerror="window.ran = 1">' },
@@ -191,6 +192,8 @@ test('the log can be searched, filtered, read raw and downloaded, and hostile ou
   await expectStatus(page, 'Ready for review');
   await expect(log(page)).toContainText('<script>window.ran = 1</script>');
   await expect(log(page)).toContainText('<u>Count</u> high');
+  await expect(log(page).locator('pre span').filter({ hasText: '"<b>"' })).toHaveClass('text-success');
+  await expect(log(page)).toContainText('no such language');
   await expect(page.locator('main').locator('img, iframe, script, style, b, u')).toHaveCount(0);
   expect(
     await log(page)

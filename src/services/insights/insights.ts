@@ -44,7 +44,7 @@ export function awaySummary(services: Services, projectId: string | undefined, s
   const underWay = store.conversations.tasks({ projectId, status: 'queued,running,waiting,merging' });
   return {
     since,
-    landed: having(({ status }) => status === 'done'),
+    landed: having(({ status, landed }) => status === 'done' && landed !== undefined),
     needsYou: having((task) => needsYou(task) && task.status !== 'failed'),
     failed: having(({ status }) => status === 'failed'),
     atWork: underWay.filter((task) => !waitsForPerson(task)).length,

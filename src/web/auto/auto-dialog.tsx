@@ -12,7 +12,9 @@ export default function AutoDialog({ projectId, onClose }: { projectId: string }
       <Link to="/settings/{-$tab}" params={{ tab: 'auto' }} className={buttonClass('ghost')} onClick={onClose}>
         Limits and budgets
       </Link>
-      <Button onClick={onClose}>Done</Button>
+      <Button data-autofocus onClick={onClose}>
+        Done
+      </Button>
     </>
   );
   return (

@@ -103,7 +103,7 @@ export function GraphCanvas({ tasks, chosen, cycle = [], onChoose, onConnect }: 
     dependsOn.filter((other) => ids.has(other)).map((other): Dependency => [other, id]),
   );
   // Tasks change all the time, and their places only with this.
-  const shape = JSON.stringify([[...ids], dependencies, window.innerWidth < PHONE_WIDTH ? 2 : 3]);
+  const shape = JSON.stringify([[...ids], dependencies, window.innerWidth < PHONE_WIDTH]);
   const { places, paths } = useMemo(() => place(...(JSON.parse(shape) as Parameters<typeof place>)), [shape]);
   const nodes = tasks.map(
     (task): TaskNode => ({

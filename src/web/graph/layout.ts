@@ -7,7 +7,7 @@ const HANDLE_RADIUS = 6;
 export type Dependency = [prerequisite: string, dependent: string];
 
 /** Prerequisites stand to the left. Tasks that are tied to none fill a grid underneath. */
-export function place(ids: string[], dependencies: Dependency[], fewestColumns = 3) {
+export function place(ids: string[], dependencies: Dependency[], narrow = false) {
   const tied = new Set(dependencies.flat());
   const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: GAP, ranksep: 64 });
   for (const id of ids) if (tied.has(id)) graph.setNode(id, { ...NODE });
@@ -20,7 +20,7 @@ export function place(ids: string[], dependencies: Dependency[], fewestColumns =
   }
   const top = Math.max(0, ...[...places.values()].map(({ y }) => y + NODE.height + 3 * GAP));
   const loose = ids.filter((id) => !tied.has(id));
-  const columns = Math.max(fewestColumns, Math.ceil(Math.sqrt(loose.length / 2)));
+  const columns = narrow ? 2 : Math.max(3, Math.ceil(Math.sqrt(loose.length / 2)));
   for (const [index, id] of loose.entries()) {
     const [column, row] = [index % columns, Math.floor(index / columns)];
     places.set(id, { x: column * (NODE.width + 64), y: top + row * (NODE.height + GAP) });

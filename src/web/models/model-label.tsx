@@ -1,3 +1,4 @@
+import { Sparkles } from 'lucide-react';
 import type { Task } from '../../contracts/tasks.ts';
 import { isFirstParty, providerIcon, splitModelString, useProviders } from './providers.ts';
 
@@ -10,7 +11,7 @@ export function ModelLabel({ conversation }: { conversation: Conversation }) {
   const chosen = splitModelString(conversation.model ?? '', providers);
   const name = run?.provider ?? conversation.provider ?? chosen.provider?.name;
   const provider = providers.find((one) => one.name === name);
-  const Icon = providerIcon(provider);
+  const Icon = name || conversation.model ? providerIcon(provider) : Sparkles;
   const owner = provider?.label ?? name;
   // After a deviation the requested model did not run, so it must not be the one shown.
   const model = run?.model
@@ -26,7 +27,7 @@ export function ModelLabel({ conversation }: { conversation: Conversation }) {
       {model && owner && (
         <span className={provider && isFirstParty(provider) ? 'sr-only' : 'truncate'}>{owner} · </span>
       )}
-      <span className="truncate">{model ?? owner ?? 'Default agent'}</span>
+      <span className="truncate">{model || owner || 'Default agent'}</span>
     </span>
   );
 }

@@ -30,7 +30,10 @@ function Editor({ text, action, focused, onChange, onSave, onClose }: EditorProp
   const [opener] = useState(() => document.activeElement);
   const [focusedAtFirst] = useState(focused);
   useEffect(() => {
-    if (focusedAtFirst) field.current?.focus({ preventScroll: !opener?.matches('[data-line]') });
+    if (!focusedAtFirst) return;
+    field.current?.focus({ preventScroll: true });
+    // The whole card, so that its buttons show too.
+    if (opener?.matches('[data-line]')) field.current?.parentElement?.scrollIntoView({ block: 'nearest' });
   }, [focusedAtFirst, opener]);
   function close() {
     onClose();

@@ -7,6 +7,7 @@ import { usePageTitle } from '../shell/title.ts';
 import { openDialog } from '../ui/dialog.tsx';
 import { Page, PageBody } from '../ui/page.tsx';
 import { Skeleton } from '../ui/states.tsx';
+import { reveal } from '../ui/tabs.tsx';
 import { AddAgentDialog } from './add-agent-dialog.tsx';
 import { ProviderSettings } from './provider-settings.tsx';
 import { SETTINGS_TABS } from './tabs.ts';
@@ -19,6 +20,7 @@ function TabLink(props: { id: string; label: string; icon: LucideIcon; current: 
     <Link
       to="/settings/{-$tab}"
       params={{ tab: props.id }}
+      ref={props.current ? reveal : undefined}
       className={clsx(ROW, props.current ? 'bg-hover' : 'text-muted')}
     >
       <props.icon /> <span className="truncate">{props.label}</span>

@@ -22,6 +22,7 @@ function Warnings({ task }: Props) {
 }
 
 function CheckResult({ task: { check, diff, status } }: Props) {
+  if (status === 'review' && diff?.files === 0 && check === 'none') return <Badge>No changes</Badge>;
   if (check === 'none') return Boolean(diff?.files) && status !== 'running' && <Badge>Unchecked</Badge>;
   if (check === 'stale') return <Badge>Check is stale</Badge>;
   return (

@@ -13,7 +13,7 @@ interface TabsProps {
 }
 
 /** On a phone, the open tab may be beyond the edge of its row. */
-function reveal(tab: HTMLElement | null): void {
+export function reveal(tab: HTMLElement | null): void {
   const row = tab?.parentElement;
   if (tab && row) row.scrollLeft += Math.max(0, tab.getBoundingClientRect().right - row.getBoundingClientRect().right);
 }
