@@ -1,4 +1,5 @@
 import { TASK_ACTIONS } from '../task/actions.ts';
+import { ScrollBox } from '../ui/code.tsx';
 import { Dialog, type DialogControl } from '../ui/dialog.tsx';
 import { Keys } from '../ui/keys.tsx';
 import { useCommands } from './commands.ts';
@@ -36,7 +37,7 @@ export default function ShortcutsDialog({ onClose }: DialogControl) {
   const groups = { Anywhere: useCommands(), Board: BOARD, Task: [...TASK_ACTIONS, ...TASK], Writing: WRITING };
   return (
     <Dialog title="Keyboard shortcuts" size="large" onClose={onClose}>
-      <div className="grid gap-x-10 gap-y-5 sm:grid-cols-2">
+      <ScrollBox className="grid shrink! gap-x-10 gap-y-5 sm:grid-cols-2">
         {Object.entries<Shortcut[]>(groups).map(([heading, shortcuts]) => (
           <section key={heading}>
             <h3 className="mb-1 text-xs font-medium text-muted">{heading}</h3>
@@ -50,7 +51,7 @@ export default function ShortcutsDialog({ onClose }: DialogControl) {
             )}
           </section>
         ))}
-      </div>
+      </ScrollBox>
     </Dialog>
   );
 }
