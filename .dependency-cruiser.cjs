@@ -19,7 +19,8 @@ const layers = [
 const narrower = {
   client: ['contracts'],
   mcp: ['contracts', 'platform', 'client'],
-  cli: ['contracts', 'platform', 'server', 'client', 'mcp'],
+  // Its options for executors come from the list of kinds.
+  cli: ['contracts', 'platform', 'executors', 'server', 'client', 'mcp'],
   web: ['contracts', 'client'],
 };
 
@@ -36,6 +37,12 @@ module.exports = {
       severity: 'error',
       from: { pathNot: '^src/providers/' },
       to: { path: '^src/providers/[^/]+/' },
+    },
+    {
+      name: 'executors-stay-behind-their-interface',
+      severity: 'error',
+      from: { pathNot: '^src/executors/' },
+      to: { path: '^src/executors/[^/]+/' },
     },
     {
       name: 'one-database-driver',

@@ -1,94 +1,53 @@
 import { z } from 'zod';
-import { Argument, clearable, Name } from './values.ts';
+import { Name } from './values.ts';
 
-const VariableName = z.string().regex(/^[A-Za-z_]\w{0,127}$/, "give a variable's name, without its value");
-const Quantity = z.string().regex(/^\d+(\.\d+)?(m|[kMGT]|[KMGT]i)?$/, 'use a quantity such as 2, 500m or 4Gi');
-const ObjectName = z.string().regex(/^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/, 'use lower-case letters, digits and -');
-const Word = Argument.regex(/^\S+$/, 'must not hold spaces');
-
-const everywhere = {
-  /** How many tasks may run there at once. Without it, any number. */
-  capacity: z.int().min(1).max(10_000).optional(),
-};
-
-const elsewhere = {
-  ...everywhere,
-  /** The only variables of this machine, and the only stored keys, that are sent there. */
-  passEnv: z.array(VariableName).max(200).optional(),
-};
-
-export const SshSettings = z.strictObject({
-  kind: z.literal('ssh'),
-  ...elsewhere,
-  /** A ProxyCommand in the user's configuration would hand it to a shell. */
-  host: Word.regex(/^[^'"`$\\;&|<>(){}]*$/, 'must not hold characters that a shell acts on'),
-  /** Read in place of `~/.ssh/config`. */
-  sshConfig: Argument.optional(),
-  /** Node's program on the host, if it is not on PATH there. */
-  node: Argument.optional(),
-  /** Holds the worker and its worktrees. A relative path starts at the home folder. */
-  folder: Argument.optional(),
+/** One setting of a kind of executor. Forms, options and validation are all made from these. */
+export const ExecutorField = z.object({
+  key: z.string(),
+  /** `path`: a file on this machine. `list` and `arguments`: arrays of text. `labels`: an object of text. */
+  type: z.enum(['text', 'path', 'number', 'list', 'arguments', 'labels']),
+  label: z.string(),
+  hint: z.string().optional(),
+  example: z.string().optional(),
+  /** What holds without it, in words. */
+  byDefault: z.string().optional(),
+  choices: z.array(z.string()).optional(),
+  required: z.boolean().optional(),
+  /** Most people leave it alone. */
+  advanced: z.boolean().optional(),
 });
-export type SshSettings = z.infer<typeof SshSettings>;
+export type ExecutorField = z.infer<typeof ExecutorField>;
 
-export const ContainerSettings = z.strictObject({
-  kind: z.literal('container'),
-  ...elsewhere,
-  image: Word,
-  engine: z.enum(['docker', 'podman']).optional(),
-  /** More arguments for the engine's `run`. */
-  runArgs: z
-    .array(z.string().regex(/^\P{Cc}{1,4096}$/u))
-    .max(200)
-    .optional(),
+export const ExecutorKindInfo = z.object({
+  kind: z.string(),
+  label: z.string(),
+  /** There is just one of it, named as its kind. */
+  builtIn: z.boolean(),
+  fields: z.array(ExecutorField),
 });
-export type ContainerSettings = z.infer<typeof ContainerSettings>;
+export type ExecutorKindInfo = z.infer<typeof ExecutorKindInfo>;
 
-export const KubernetesSettings = z.strictObject({
-  kind: z.literal('kubernetes'),
-  ...elsewhere,
-  image: Word,
-  context: Argument.optional(),
-  namespace: ObjectName.optional(),
-  cpu: Quantity.optional(),
-  memory: Quantity.optional(),
-  nodeSelector: z.record(Word, z.string().max(63)).optional(),
-  /** Each key of these Secrets becomes a variable in the pod. */
-  secrets: z.array(ObjectName).max(50).optional(),
-  pullSecrets: z.array(ObjectName).max(50).optional(),
-});
-export type KubernetesSettings = z.infer<typeof KubernetesSettings>;
+const SETTINGS = 'The other fields are the settings of its kind, which `GET /api/executor-kinds` lists.';
 
-export const ExecutorSettings = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('local'), ...everywhere }),
-  z.strictObject({ kind: z.literal('sandbox'), ...everywhere }),
-  SshSettings,
-  ContainerSettings,
-  KubernetesSettings,
-]);
-export type ExecutorSettings = z.infer<typeof ExecutorSettings>;
-
-export const NewExecutor = z.discriminatedUnion('kind', [
-  SshSettings.extend({ name: Name }),
-  ContainerSettings.extend({ name: Name }),
-  KubernetesSettings.extend({ name: Name }),
-]);
+export const NewExecutor = z.looseObject({ name: Name, kind: z.string() }).describe(SETTINGS);
 export type NewExecutor = z.infer<typeof NewExecutor>;
 
-const { kind: _, ...anyFields } = { ...SshSettings.shape, ...ContainerSettings.shape, ...KubernetesSettings.shape };
-
-export const ExecutorChange = z.strictObject(clearable(anyFields));
+export const ExecutorChange = z.looseObject({}).describe(SETTINGS);
 export type ExecutorChange = z.infer<typeof ExecutorChange>;
 
 export const ExecutorInfo = z
-  .object(anyFields)
-  .partial()
-  .extend({
+  .looseObject({
     name: z.string(),
-    kind: z.enum(['local', 'sandbox', 'ssh', 'container', 'kubernetes']),
+    kind: z.string(),
     builtIn: z.boolean(),
+    /** Where it runs things, in a few words. */
+    address: z.string(),
+    /** How many tasks may run there at once. Without it, any number. */
+    capacity: z.int().optional(),
+    /** The only variables of this machine, and the only stored keys, that are sent there. */
+    passEnv: z.array(z.string()).optional(),
   })
-  .meta({ id: 'Executor' });
+  .meta({ id: 'Executor', description: SETTINGS });
 export type ExecutorInfo = z.infer<typeof ExecutorInfo>;
 
 export const ExecutorTest = z.object({

@@ -1,15 +1,8 @@
-import type { ExecutorSettings } from '../contracts/executors.ts';
-import { containerExecutor } from './container.ts';
-import type { Executor, ExecutorContext } from './executor.ts';
-import { kubernetesExecutor } from './kubernetes/index.ts';
-import { localExecutor } from './local.ts';
-import { sandboxExecutor } from './sandbox/index.ts';
-import { sshExecutor } from './ssh.ts';
+import { container } from './container/kind.ts';
+import type { ExecutorKind } from './kind.ts';
+import { kubernetes } from './kubernetes/kind.ts';
+import { local } from './local/kind.ts';
+import { sandbox } from './sandbox/kind.ts';
+import { ssh } from './ssh/kind.ts';
 
-export function createExecutor(settings: ExecutorSettings, context: ExecutorContext): Executor {
-  if (settings.kind === 'sandbox') return sandboxExecutor(context);
-  if (settings.kind === 'ssh') return sshExecutor(settings, context);
-  if (settings.kind === 'container') return containerExecutor(settings, context);
-  if (settings.kind === 'kubernetes') return kubernetesExecutor(settings, context);
-  return localExecutor(context.home);
-}
+export const EXECUTOR_KINDS: ExecutorKind[] = [local, sandbox, ssh, container, kubernetes];

@@ -37,6 +37,7 @@ test('executors are added, tested, changed and removed, and a task is moved', as
     name: 'pods',
     kind: 'kubernetes',
     builtIn: false,
+    address: 'signalbox-base:1 in agents',
     image: 'signalbox-base:1',
     namespace: 'agents',
     capacity: 20,

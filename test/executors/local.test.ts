@@ -19,12 +19,13 @@ test('executors are added, changed, kept across a restart and removed, and bad i
   await executor('set', 'sandbox', '--capacity', '2');
   await world.restart();
   expect((await executor('list')).json).toEqual([
-    { name: 'local', kind: 'local', builtIn: true },
-    { name: 'sandbox', kind: 'sandbox', builtIn: true, capacity: 2 },
+    { name: 'local', kind: 'local', builtIn: true, address: 'This machine' },
+    { name: 'sandbox', kind: 'sandbox', builtIn: true, address: expect.stringContaining('confined'), capacity: 2 },
     {
       name: 'pods',
       kind: 'kubernetes',
       builtIn: false,
+      address: 'base:1',
       image: 'base:1',
       capacity: 3,
       nodeSelector: { pool: 'agents' },
@@ -39,10 +40,19 @@ test('executors are added, changed, kept across a restart and removed, and bad i
     [['add', 'x', '--ssh', 'h', '--pass-env', 'KEY=value'], 'without its value'],
     [['add', 'local', '--ssh', 'h'], 'already'],
     [['set', 'pods', '--node', 'n'], 'has no setting node'],
+    [['add', 'x', '--kubernetes', 'i', '--secret', 'a,B'], 'secrets.1'],
     [['remove', 'sandbox'], 'built in'],
     [['remove', 'pods'], `${waiting.id} would run on pods`],
   ];
   for (const [args, words] of refusals) expect((await executor(...args)).json.error.message).toContain(words);
+
+  const add = (body) => world.call('POST /executors', { body: { name: 'x', ...body } });
+  await expect(add({ kind: 'sandbox' })).rejects.toThrow('kind must be one of ssh, container, kubernetes');
+  await expect(add({ kind: 'ssh' })).rejects.toThrow('needs its host');
+  await expect(add({ kind: 'ssh', host: 'h', sshConfig: 'config' })).rejects.toThrow('must be an absolute path');
+  const change = (body) => world.call('PATCH /executors/:name', { params: { name: 'pods' }, body });
+  await expect(change({ kind: 'local' })).rejects.toThrow('has no setting kind');
+  await expect(change({ image: null })).rejects.toThrow('needs its image');
 
   expect((await executor('remove', 'pods', '--force')).code).toBe(0);
   expect(await world.task(waiting.id)).toMatchObject({ executor: 'local', status: 'backlog' });

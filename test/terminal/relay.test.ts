@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { localExecutor } from '../../src/executors/local.ts';
+import { localExecutor } from '../../src/executors/local/executor.ts';
 import { installWorkerCode } from '../../src/executors/worker-code.ts';
 import { WorkerLink } from '../../src/executors/worker-link.ts';
 import { openRelay } from '../../src/services/terminals/relay.ts';

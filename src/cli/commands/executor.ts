@@ -1,75 +1,13 @@
-import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { executorAddress } from '../../contracts/executor-address.ts';
-import type { ExecutorInfo, ExecutorTest, NewExecutor } from '../../contracts/executors.ts';
+import type { Command } from 'commander';
+import type { ExecutorInfo, ExecutorTest } from '../../contracts/executors.ts';
 import { type Context, handle } from '../context.ts';
+import { addKindOptions, CHANGE_FIELDS, newExecutorSettings } from '../executor-fields.ts';
 import { EXIT } from '../exit.ts';
-import {
-  addChangeFields,
-  addFields,
-  commaList,
-  type FieldOptions,
-  field,
-  fieldValues,
-  integer,
-  repeated,
-  requireChange,
-} from '../fields.ts';
-import { examples, usageError } from '../help.ts';
+import { addChangeFields, type FieldOptions, fieldValues, requireChange } from '../fields.ts';
+import { examples } from '../help.ts';
 import { stdout, table } from '../terminal/output.ts';
 import { whileSpinning } from '../terminal/spinner.ts';
 import { columns, oneLine } from '../terminal/text.ts';
-
-function selector(text: string, previous: Record<string, string> = {}): Record<string, string> {
-  const [, label, value = ''] = /^([^=]+)=(.*)$/.exec(text) ?? [];
-  if (!label) throw new InvalidArgumentError('Use LABEL=VALUE.');
-  return { ...previous, [label]: value };
-}
-
-const unset = null;
-const EVERYWHERE = [
-  field('--capacity <n>', 'how many tasks may run there at once', { parse: integer, unset }),
-  field('--pass-env <names>', 'variables and stored keys to send there, comma-separated', { parse: commaList, unset }),
-];
-const OF_KIND = {
-  ssh: [
-    field('--ssh-config <file>', 'ssh: read this, not ~/.ssh/config', { parse: (path) => resolve(path), unset }),
-    field('--node <path>', 'ssh: Node on the host, if it is not on PATH there', { unset }),
-    field('--folder <path>', 'ssh: where worktrees go (default: ~/.signalbox-worker)', { unset }),
-  ],
-  container: [
-    field('--engine <program>', 'container: default, the first installed', { choices: ['docker', 'podman'], unset }),
-    field('--run-arg <argument>', 'container: an argument for `run`; repeatable', {
-      name: 'runArgs',
-      parse: repeated,
-      unset,
-    }),
-  ],
-  kubernetes: [
-    field('--context <name>', 'kubernetes: default, the current one', { unset }),
-    field('--namespace <name>', "kubernetes: default, the context's", { unset }),
-    field('--cpu <quantity>', "kubernetes: each pod's request", { unset }),
-    field('--memory <quantity>', "kubernetes: each pod's request and limit", { unset }),
-    field('--node-selector <label=value>', 'kubernetes: repeatable', { parse: selector, unset }),
-    field('--secret <name>', 'kubernetes: a Secret, as variables; repeatable', {
-      name: 'secrets',
-      parse: repeated,
-      unset,
-    }),
-    field('--pull-secret <name>', 'kubernetes: for the image; repeatable', {
-      name: 'pullSecrets',
-      parse: repeated,
-      unset,
-    }),
-  ],
-};
-const KINDS = ['ssh', 'container', 'kubernetes'] as const;
-const FIELDS = [...EVERYWHERE, ...Object.values(OF_KIND).flat()];
-const CHANGE_FIELDS = [
-  field('--host <host>', 'ssh: another host'),
-  field('--image <image>', 'another image'),
-  ...FIELDS,
-];
 
 export function executorCommand(program: Command): void {
   const executor = program
@@ -84,13 +22,9 @@ export function executorCommand(program: Command): void {
       ),
     );
 
-  const adding = executor
-    .command('add <name>')
+  addKindOptions(executor.command('add <name>'))
     .description('add an SSH host, a container image or a cluster')
-    .option('--ssh <host>', 'a host, as you would give it to ssh')
-    .option('--container <image>', 'one Docker or Podman container for each task')
-    .option('--kubernetes <image>', 'one pod for each task');
-  addFields(adding, FIELDS).action(handle(add));
+    .action(handle(add));
 
   executor
     .command('list')
@@ -126,15 +60,7 @@ export function executorCommand(program: Command): void {
 }
 
 async function add(context: Context, options: FieldOptions, name: string): Promise<void> {
-  const [kind, another] = KINDS.filter((given) => options[given] !== undefined);
-  if (!kind || another) throw usageError('Give one of --ssh HOST, --container IMAGE and --kubernetes IMAGE.');
-  const fields = [...EVERYWHERE, ...OF_KIND[kind]];
-  const foreign = FIELDS.filter((other) => !fields.includes(other))
-    .map(({ flags }) => new Option(flags))
-    .find((option) => options[option.attributeName()] !== undefined);
-  if (foreign) throw usageError(`${foreign.long} does not go with --${kind}.`);
-  const body = { name, kind, [kind === 'ssh' ? 'host' : 'image']: options[kind], ...fieldValues(fields, options) };
-  const added = await context.call('POST /executors', { body: body as NewExecutor });
+  const added = await context.call('POST /executors', { body: { name, ...newExecutorSettings(options) } });
   context.print(added, () => `Added ${added.name}. Check it with \`signalbox executor test ${added.name}\`.`);
 }
 
@@ -150,7 +76,7 @@ function executorTable(executors: ExecutorInfo[]): string {
     executor.name,
     executor.kind,
     String(executor.capacity ?? 'any'),
-    oneLine(executorAddress(executor)),
+    oneLine(executor.address),
     executor.passEnv?.join(', ') ?? '',
   ]);
   return table(['Name', 'Kind', 'Capacity', 'Where', 'Is sent'], rows);

@@ -1,9 +1,13 @@
 import { z } from 'zod';
-import { ExecutorChange, ExecutorInfo, ExecutorTest, NewExecutor } from '../executors.ts';
+import { ExecutorChange, ExecutorInfo, ExecutorKindInfo, ExecutorTest, NewExecutor } from '../executors.ts';
 import { Ok, WithEnvironment } from '../values.ts';
 import type { RouteTable } from './route.ts';
 
 export const executorRoutes = {
+  'GET /executor-kinds': {
+    summary: 'List the kinds of executor, with their settings',
+    response: z.array(ExecutorKindInfo),
+  },
   'GET /executors': { summary: 'List executors', response: z.array(ExecutorInfo) },
   'POST /executors': { summary: 'Add an executor', body: NewExecutor, response: ExecutorInfo },
   'PATCH /executors/:name': {

@@ -1,6 +1,16 @@
 import { createHash } from 'node:crypto';
-import type { KubernetesSettings } from '../../contracts/executors.ts';
 import { KEEP_ALIVE } from '../keep-alive.ts';
+
+export interface KubernetesSettings {
+  image: string;
+  context?: string;
+  namespace?: string;
+  cpu?: string;
+  memory?: string;
+  nodeSelector?: Record<string, string>;
+  secrets?: string[];
+  pullSecrets?: string[];
+}
 
 export const POD_ROOT = '/signalbox';
 export const CONTAINER = 'worker';

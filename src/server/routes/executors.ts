@@ -6,6 +6,7 @@ import { type Handlers, OK } from '../handlers.ts';
 export function executorHandlers(services: Services): Handlers<typeof executorRoutes> {
   const { executors, moving } = services;
   return {
+    'GET /executor-kinds': () => executors.kinds(),
     'GET /executors': () => executors.list(),
     'POST /executors': ({ body }) => executors.add(body),
     'PATCH /executors/:name': ({ params, body }) => executors.change(params.name, body),

@@ -1,13 +1,16 @@
 import { isAbsolute } from 'node:path';
 import {
   type ExecutorChange,
+  ExecutorField,
   type ExecutorInfo,
-  ExecutorSettings,
+  type ExecutorKindInfo,
   type NewExecutor,
 } from '../../contracts/executors.ts';
 import { notFound, refusal, wrongUsage } from '../../contracts/failure.ts';
+import { checkSettings } from '../../executors/check-settings.ts';
 import type { Executor } from '../../executors/executor.ts';
-import { createExecutor } from '../../executors/kinds.ts';
+import type { ExecutorKind } from '../../executors/kind.ts';
+import { EXECUTOR_KINDS } from '../../executors/kinds.ts';
 import { withChange } from '../../platform/changes.ts';
 import { newId } from '../../platform/ids.ts';
 import { Service } from '../service.ts';
@@ -23,21 +26,34 @@ export interface Place {
 interface ExecutorRecord {
   name: string;
   id: string;
-  settings: ExecutorSettings;
+  settings: { kind: string } & Record<string, unknown>;
 }
 
-const BUILT_IN: ExecutorRecord[] = [
-  { name: LOCAL, id: LOCAL, settings: { kind: 'local' } },
-  { name: 'sandbox', id: 'sandbox', settings: { kind: 'sandbox' } },
-];
+const BUILT_IN: ExecutorRecord[] = EXECUTOR_KINDS.filter(({ adding }) => !adding).map(({ kind }) => ({
+  name: kind,
+  id: kind,
+  settings: { kind },
+}));
 
-/** With another of these, it would be another place, and what is there now could not be found. */
-const ADDRESS = ['host', 'folder', 'engine', 'context', 'namespace'] as const;
+function kindOf({ kind }: ExecutorRecord['settings'], among = EXECUTOR_KINDS): ExecutorKind {
+  const found = among.find((known) => known.kind === kind);
+  if (found) return found;
+  throw wrongUsage('INVALID_REQUEST', `kind must be one of ${among.map((known) => known.kind).join(', ')}.`);
+}
 
 /** Which executors there are, and their settings. */
 export class Executors extends Service {
   readonly #records = this.store.collection<ExecutorRecord>('executor');
   readonly #made = new Map<string, Executor>();
+
+  kinds(): ExecutorKindInfo[] {
+    return EXECUTOR_KINDS.map(({ kind, label, adding, settings }) => ({
+      kind,
+      label,
+      builtIn: !adding,
+      fields: settings.map((setting) => ExecutorField.parse(setting)),
+    }));
+  }
 
   list(): ExecutorInfo[] {
     const names = new Set([...BUILT_IN, ...this.#records.list()].map(({ name }) => name));
@@ -46,7 +62,8 @@ export class Executors extends Service {
 
   info(typed: string): ExecutorInfo {
     const { name, settings } = this.#record(typed);
-    return { name, ...settings, builtIn: BUILT_IN.some((record) => record.name === name) };
+    const kind = kindOf(settings);
+    return { name, ...settings, builtIn: !kind.adding, address: kind.address(settings) };
   }
 
   has(name: string): boolean {
@@ -57,7 +74,7 @@ export class Executors extends Service {
     const { name, id, settings } = this.#record(typed);
     const executor =
       this.#made.get(name) ??
-      createExecutor(settings, {
+      kindOf(settings).create(settings, {
         name,
         id,
         home: this.services.home,
@@ -78,26 +95,30 @@ export class Executors extends Service {
       const suggestion = `Choose another name, or change it with \`signalbox executor set ${name}\`.`;
       throw refusal('EXECUTOR_EXISTS', `There is an executor named ${name} already.`, suggestion);
     }
+    const { kind: _, ...given } = settings;
+    checkSettings(
+      name,
+      kindOf(
+        settings,
+        EXECUTOR_KINDS.filter(({ adding }) => adding),
+      ),
+      given,
+    );
     return this.#put({ name, id: newId(8), settings });
   }
 
   change(typed: string, change: ExecutorChange): ExecutorInfo {
     const record = this.#record(typed);
     const { name } = record;
-    const before: Record<string, unknown> = record.settings;
-    const { data: settings, error } = ExecutorSettings.safeParse(withChange(before, change));
-    if (!settings) {
-      const [issue] = error.issues;
-      const message =
-        issue?.code === 'unrecognized_keys'
-          ? `${name} has no setting ${issue.keys.join(' or ')}, since its kind is ${record.settings.kind}.`
-          : `${name} needs its ${issue?.path.join('.')}.`;
-      throw wrongUsage('INVALID_REQUEST', message);
-    }
-    const moved = ADDRESS.find((key) => change[key] !== undefined && (change[key] ?? undefined) !== before[key]);
-    if (moved) this.services.moving.refuseIfInUse(name, `its ${moved} can't be changed`);
-    if (moved || change.sshConfig !== undefined) this.#close(name);
-    const info = this.#put({ ...record, settings });
+    const kind = kindOf(record.settings);
+    const { kind: _, ...before } = record.settings;
+    const after = withChange(before, change);
+    checkSettings(name, kind, after);
+    const changed = kind.settings.filter(({ key }) => after[key] !== before[key]);
+    const moved = changed.find(({ locates }) => locates);
+    if (moved) this.services.moving.refuseIfInUse(name, `its ${moved.key} can't be changed`);
+    if (moved || changed.some(({ reconnects }) => reconnects)) this.#close(name);
+    const info = this.#put({ ...record, settings: { kind: kind.kind, ...after } });
     this.services.scheduler.wake();
     return info;
   }
@@ -113,9 +134,7 @@ export class Executors extends Service {
   }
 
   #put(record: ExecutorRecord): ExecutorInfo {
-    const { name, settings } = record;
-    if (settings.kind === 'ssh' && settings.sshConfig && !isAbsolute(settings.sshConfig))
-      throw wrongUsage('INVALID_PATH', `${settings.sshConfig} is not an absolute path.`);
+    const { name } = record;
     this.store.transaction(() => {
       this.#records.put(name, record);
       this.store.events.changed('executor', name);

@@ -1,36 +1,40 @@
 import { useState } from 'react';
-import type { ExecutorInfo, NewExecutor } from '../../contracts/executors.ts';
+import type { ExecutorInfo, ExecutorKindInfo } from '../../contracts/executors.ts';
 import { api } from '../data/api.ts';
 import { useCommand } from '../data/attempt.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog, type DialogControl } from '../ui/dialog.tsx';
 import { Field, Input, Select } from '../ui/fields.tsx';
 import { InlineError } from '../ui/states.tsx';
-import { EXECUTOR_FIELDS, type ExecutorField, KIND_LABELS, shownValue } from './fields.ts';
-
-const NEW_KINDS = (['ssh', 'container', 'kubernetes'] as const).map((value) => ({ value, label: KIND_LABELS[value] }));
+import { parsedValue, shownValue } from './fields.ts';
 
 /** The form can be longer than the window. */
 const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' });
 
+interface Props extends DialogControl {
+  kinds: ExecutorKindInfo[];
+  executor?: ExecutorInfo;
+}
+
 /** Adds an executor, or changes the one that is given. */
-export function ExecutorDialog({ executor, onClose }: DialogControl & { executor?: ExecutorInfo }) {
+export function ExecutorDialog({ kinds, executor, onClose }: Props) {
+  const newKinds = kinds.filter(({ builtIn }) => !builtIn).map(({ kind, label }) => ({ value: kind, label }));
   const [name, setName] = useState('');
-  const [kind, setKind] = useState(executor?.kind ?? 'ssh');
-  const [typed, setTyped] = useState<Partial<Record<ExecutorField['key'], string>>>({});
-  const fields = EXECUTOR_FIELDS.filter(({ kinds }) => kinds.includes(kind));
-  const [showsAll, setShowsAll] = useState(fields.some((field) => !field.usual && shownValue(field, executor)));
-  const shown = fields.filter(({ usual }) => usual || showsAll);
+  const [kind, setKind] = useState(executor?.kind ?? newKinds[0]?.value ?? '');
+  const [typed, setTyped] = useState<Partial<Record<string, string>>>({});
+  const fields = kinds.find((other) => other.kind === kind)?.fields ?? [];
+  const [showsAll, setShowsAll] = useState(fields.some(({ key, advanced }) => advanced && executor?.[key]));
+  const shown = fields.filter(({ advanced }) => !advanced || showsAll);
 
   const save = useCommand(
     async () => {
-      const values = fields.flatMap(({ key, parse = String }) => {
-        const text = typed[key]?.trim();
-        return text ? [[key, parse(text)]] : executor && text === '' ? [[key, null]] : [];
+      const values = fields.flatMap((field) => {
+        const text = typed[field.key]?.trim();
+        return text ? [[field.key, parsedValue(field, text)]] : executor && text === '' ? [[field.key, null]] : [];
       });
       const body = Object.fromEntries(values);
       if (executor) await api.call('PATCH /executors/:name', { params: { name: executor.name }, body });
-      else await api.call('POST /executors', { body: { ...body, name: name.trim(), kind } as NewExecutor });
+      else await api.call('POST /executors', { body: { ...body, name: name.trim(), kind } });
       onClose();
     },
     { inline: true },
@@ -62,20 +66,33 @@ export function ExecutorDialog({ executor, onClose }: DialogControl & { executor
             <Input required placeholder="build" value={name} onChange={({ target }) => setName(target.value)} />
           </Field>
           <Field label="Kind">
-            <Select value={kind} options={NEW_KINDS} onChange={setKind} />
+            <Select value={kind} options={newKinds} onChange={setKind} />
           </Field>
         </div>
       )}
-      {shown.map((field) => (
-        <Field key={field.key} label={field.label} hint={field.hint}>
-          <Input
-            required={field.required}
-            placeholder={field.placeholder}
-            value={typed[field.key] ?? shownValue(field, executor)}
-            onChange={({ target }) => setTyped({ ...typed, [field.key]: target.value })}
-          />
-        </Field>
-      ))}
+      {shown.map((field) => {
+        const { key, label, hint, choices, byDefault = '', example = byDefault, required } = field;
+        const value = typed[key] ?? shownValue(field, executor?.[key]);
+        const set = (text: string) => setTyped({ ...typed, [key]: text });
+        return (
+          <Field key={key} label={label} hint={hint}>
+            {choices ? (
+              <Select
+                value={value}
+                options={['', ...choices].map((choice) => ({ value: choice, label: choice || byDefault }))}
+                onChange={set}
+              />
+            ) : (
+              <Input
+                required={required}
+                placeholder={example}
+                value={value}
+                onChange={({ target }) => set(target.value)}
+              />
+            )}
+          </Field>
+        );
+      })}
       {save.isError && (
         <div ref={reveal}>
           <InlineError error={save.error} />

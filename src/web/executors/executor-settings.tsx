@@ -1,7 +1,6 @@
 import clsx from 'clsx';
 import { CircleAlert, CircleCheck, CircleMinus, Pencil, Plus, Trash2 } from 'lucide-react';
-import { executorAddress } from '../../contracts/executor-address.ts';
-import type { ExecutorInfo, ExecutorTest } from '../../contracts/executors.ts';
+import type { ExecutorInfo, ExecutorKindInfo, ExecutorTest } from '../../contracts/executors.ts';
 import { toErrorInfo } from '../../contracts/failure.ts';
 import { api, useApi } from '../data/api.ts';
 import { attempt, useCommand } from '../data/attempt.ts';
@@ -12,7 +11,6 @@ import { confirm, openDialog } from '../ui/dialog.tsx';
 import { Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { ExecutorDialog } from './executor-dialog.tsx';
-import { KIND_LABELS } from './fields.ts';
 
 const MARKS = {
   ok: { icon: CircleCheck, color: 'text-success', label: 'Works' },
@@ -63,7 +61,7 @@ function Findings({ test: { findings } }: { test: ExecutorTest }) {
   );
 }
 
-function ExecutorRow({ executor }: { executor: ExecutorInfo }) {
+function ExecutorRow({ executor, kinds }: { executor: ExecutorInfo; kinds: ExecutorKindInfo[] }) {
   const { name, kind, capacity, builtIn } = executor;
   const test = useCommand(() => api.call('POST /executors/:name/test', { params: { name }, body: {} }));
   return (
@@ -72,7 +70,7 @@ function ExecutorRow({ executor }: { executor: ExecutorInfo }) {
         <div className="min-w-0 flex-1">
           <div className="flex flex-wrap items-center gap-x-2">
             <h3 className="font-medium wrap-anywhere">{name}</h3>
-            {!builtIn && <Badge>{KIND_LABELS[kind]}</Badge>}
+            {!builtIn && <Badge>{kinds.find((other) => other.kind === kind)?.label}</Badge>}
             <span role="status" className="flex">
               {test.data && (
                 <Badge tone={test.data.ok ? 'success' : 'danger'}>{test.data.ok ? 'Ready' : 'Not ready'}</Badge>
@@ -80,12 +78,12 @@ function ExecutorRow({ executor }: { executor: ExecutorInfo }) {
             </span>
           </div>
           <p className="text-xs text-muted wrap-anywhere">
-            {executorAddress(executor)}
+            {executor.address}
             {capacity && ` · up to ${capacity} at once`}
           </p>
         </div>
         {!builtIn && <IconButton icon={Trash2} label="Remove" onClick={() => attempt(() => remove(name))} />}
-        <IconButton icon={Pencil} label="Edit" onClick={() => openDialog(ExecutorDialog, { executor })} />
+        <IconButton icon={Pencil} label="Edit" onClick={() => openDialog(ExecutorDialog, { executor, kinds })} />
         <Button className="ml-1" busy={test.isPending} onClick={() => test.mutate()}>
           Test
         </Button>
@@ -96,21 +94,22 @@ function ExecutorRow({ executor }: { executor: ExecutorInfo }) {
 }
 
 export default function ExecutorSettings() {
+  const executors = useApi('GET /executors', {});
   return (
-    <Loaded query={useApi('GET /executors', {})}>
-      {(executors) => (
+    <Loaded query={useApi('GET /executor-kinds', {})}>
+      {(kinds) => (
         <Section
           title="Executors"
           description="Where a task’s agent, setup and checks run. Its work always comes back to your repository."
           actions={
-            <Button icon={Plus} onClick={() => openDialog(ExecutorDialog, {})}>
+            <Button icon={Plus} onClick={() => openDialog(ExecutorDialog, { kinds })}>
               Add
             </Button>
           }
         >
-          {executors.map((executor) => (
-            <ExecutorRow key={executor.name} executor={executor} />
-          ))}
+          <Loaded query={executors}>
+            {(all) => all.map((executor) => <ExecutorRow key={executor.name} executor={executor} kinds={kinds} />)}
+          </Loaded>
         </Section>
       )}
     </Loaded>

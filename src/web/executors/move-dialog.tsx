@@ -1,5 +1,4 @@
 import { useState } from 'react';
-import { executorAddress } from '../../contracts/executor-address.ts';
 import type { Task } from '../../contracts/tasks.ts';
 import { api, useApi } from '../data/api.ts';
 import { useCommand } from '../data/attempt.ts';
@@ -40,7 +39,7 @@ export default function MoveDialog({ task, onClose }: DialogControl & { task: Ta
                 onChange={() => setExecutor(other.name)}
               >
                 <span className="font-medium">{other.name}</span>
-                <span className="block text-xs text-muted wrap-anywhere">{executorAddress(other)}</span>
+                <span className="block text-xs text-muted wrap-anywhere">{other.address}</span>
               </Choice>
             ))
         }

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { forJobs } from '../platform/environment.ts';
-import { connectToWorker } from '../worker/connect.ts';
-import { workerFolder } from '../worker/folder.ts';
-import type { Executor } from './executor.ts';
+import { forJobs } from '../../platform/environment.ts';
+import { connectToWorker } from '../../worker/connect.ts';
+import { workerFolder } from '../../worker/folder.ts';
+import type { Executor } from '../executor.ts';
 
 /** Jobs bring their own environment, so the worker keeps nobody's keys. */
 const WORKER_VARIABLES = /^(PATH|Path|HOME|USERPROFILE|TMPDIR|TEMP|TMP|LANG|SystemRoot|ComSpec)$/;

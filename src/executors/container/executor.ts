@@ -1,10 +1,15 @@
-import type { ContainerSettings } from '../contracts/executors.ts';
-import { KeyedMutex, within } from '../platform/async.ts';
-import { ClientProgram, type Outcome } from './client-program.ts';
-import type { Executor, ExecutorContext } from './executor.ts';
-import { IMAGE_NODE_FIX, KEEP_ALIVE } from './keep-alive.ts';
-import { attachRemote } from './remote-worker.ts';
-import { Unreachable } from './unreachable.ts';
+import { KeyedMutex, within } from '../../platform/async.ts';
+import { ClientProgram, type Outcome } from '../client-program.ts';
+import type { Executor, ExecutorContext } from '../executor.ts';
+import { IMAGE_NODE_FIX, KEEP_ALIVE } from '../keep-alive.ts';
+import { attachRemote } from '../remote-worker.ts';
+import { Unreachable } from '../unreachable.ts';
+
+export interface ContainerSettings {
+  image: string;
+  engine?: string;
+  runArgs?: string[];
+}
 
 /** The one folder that every image lets its user write to. It lasts as long as the container. */
 const ROOT = '/tmp/signalbox';

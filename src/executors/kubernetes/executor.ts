@@ -1,12 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { KubernetesSettings } from '../../contracts/executors.ts';
 import { KeyedMutex } from '../../platform/async.ts';
 import { ClientProgram } from '../client-program.ts';
 import type { Executor, ExecutorContext } from '../executor.ts';
 import { IMAGE_NODE_FIX } from '../keep-alive.ts';
 import { attachRemote } from '../remote-worker.ts';
 import { Unreachable } from '../unreachable.ts';
-import { CONTAINER, POD_ROOT, type Pod, podManifest, podState, SETTINGS_LABEL } from './pod.ts';
+import {
+  CONTAINER,
+  type KubernetesSettings,
+  POD_ROOT,
+  type Pod,
+  podManifest,
+  podState,
+  SETTINGS_LABEL,
+} from './pod.ts';
 
 const LOOKS_AT_A_NEW_POD = 6;
 const NEWS_MS = 10 * 60_000;

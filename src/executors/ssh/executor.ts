@@ -1,8 +1,15 @@
 import { join, quote } from 'shlex';
-import type { SshSettings } from '../contracts/executors.ts';
-import { ClientProgram } from './client-program.ts';
-import type { Executor, ExecutorContext } from './executor.ts';
-import { attachRemote } from './remote-worker.ts';
+import { ClientProgram } from '../client-program.ts';
+import type { Executor, ExecutorContext } from '../executor.ts';
+import { attachRemote } from '../remote-worker.ts';
+
+export interface SshSettings {
+  host: string;
+  sshConfig?: string;
+  node?: string;
+  /** Holds the worker and its worktrees. A relative path starts at the home folder. */
+  folder?: string;
+}
 
 /** These win over the user's configuration. All else, from keys to jump hosts, is theirs. */
 const OPTIONS = [
