@@ -6,7 +6,7 @@ import type { ChatRecord } from '../store/records.ts';
 import { history } from './agents/hand-over.ts';
 import { oneLine, titleFrom } from './agents/messages.ts';
 import { chatView } from './agents/views.ts';
-import { LOCAL } from './jobs/executors.ts';
+import { LOCAL } from './executors/executors.ts';
 import { Service } from './service.ts';
 
 /** Conversations without a card. They run in the project's own folder. */

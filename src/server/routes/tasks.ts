@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream';
 import type { taskRoutes } from '../../contracts/api/tasks.ts';
 import { filePatch } from '../../git/diffs.ts';
-import { usable } from '../../services/agents/agent-service.ts';
+import { usable } from '../../services/agents/guards.ts';
 import type { Services } from '../../services/services.ts';
 import type { Handlers } from '../handlers.ts';
 import { onTask } from './on-task.ts';

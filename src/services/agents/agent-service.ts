@@ -2,16 +2,16 @@ import type { NewMessage, Reply } from '../../contracts/conversations.ts';
 import { notFound, refusal, tooLarge, wrongUsage } from '../../contracts/failure.ts';
 import { LIMITS } from '../../contracts/limits.ts';
 import { isActive } from '../../contracts/task-status.ts';
-import type { ConversationRecord, Turn } from '../../store/records.ts';
 import { Service } from '../service.ts';
 import { isAtGate } from '../workflows/at-gate.ts';
 import { choiceIn } from './choice.ts';
-import { checkPrompt, newTurn, saveImages, textOf } from './messages.ts';
+import { atRest, usable } from './guards.ts';
+import { checkPrompt, newTurn, saveImages } from './messages.ts';
 
 /** What a person can do with a conversation, the same for tasks and chats. */
 export class AgentService extends Service {
   async send(id: string, request: NewMessage): Promise<void> {
-    const { conversations, resolver, environments, jobs } = this.services;
+    const { conversations, resolver, environments, jobs, turns } = this.services;
     const first = usable(conversations.get(id));
     checkPrompt(request.message);
     environments.remember(first.projectId, request.env);
@@ -34,12 +34,12 @@ export class AgentService extends Service {
       });
       // Messages that wait behind a run keep the model that they were sent with.
       const pins = conversation.jobId !== undefined && Object.keys(choiceIn(request)).length > 0;
-      const waiting = this.#waitingTurns(conversation).map((other) =>
-        pins ? { choice: conversation.choice, ...other } : other,
-      );
+      const waiting = turns
+        .waiting(conversation)
+        .map((other) => (pins ? { choice: conversation.choice, ...other } : other));
       const interrupts = request.interrupt && conversation.jobId;
       conversations.update(id, { choice, ...this.services.workflows.afterChoice(conversation, request, 'message') });
-      this.enqueue(id, interrupts ? [turn, ...waiting] : [...waiting, turn]);
+      turns.enqueue(id, interrupts ? [turn, ...waiting] : [...waiting, turn]);
       return interrupts;
     });
     if (jobId) await jobs.stop(jobId, 'interrupt');
@@ -47,33 +47,9 @@ export class AgentService extends Service {
 
   /** Carries on with a backlog task, or a failed or stopped conversation, from where it stands. */
   async start(id: string): Promise<void> {
-    const { conversations, resolver } = this.services;
+    const { conversations, resolver, turns } = this.services;
     await resolver.probeDefault(usable(conversations.get(id)));
-    await this.#whenUndisturbed(id, () => this.carryOn(id));
-  }
-
-  /** The part of `start` that can be in a larger transaction. */
-  carryOn(id: string): void {
-    this.store.transaction(() => {
-      const conversation = usable(this.services.conversations.get(id));
-      if (isActive(conversation)) return;
-      const turns = this.turnsLeft(conversation);
-      if (turns.length > 0) this.enqueue(id, turns);
-      else this.services.progress.carryOn(id);
-    });
-  }
-
-  /** What the last run left unfinished, then what waits. */
-  turnsLeft(conversation: ConversationRecord): Turn[] {
-    const again = this.#unfinishedTurn(conversation);
-    return [...(again ? [again] : []), ...this.#waitingTurns(conversation)];
-  }
-
-  /** Replaces the queue. It is worked through as soon as the scheduler allows. */
-  enqueue(id: string, queue: Turn[]): void {
-    const { conversations } = this.services;
-    const wakes = !isActive(conversations.get(id)) || isAtGate(conversations.get(id));
-    conversations.update(id, { queue, repairs: 0, ...(wakes ? { status: 'queued', error: undefined } : {}) });
+    await this.#whenUndisturbed(id, () => turns.carryOn(id));
   }
 
   /** Resolves when none of its processes is left. Queued messages stay for the next start. */
@@ -147,63 +123,4 @@ export class AgentService extends Service {
     const transact = () => this.store.transaction(change);
     return kind === 'task' && !jobId ? this.services.workspaces.exclusively(id, async () => transact()) : transact();
   }
-
-  /** A task that has never run has its own prompt to send first. */
-  #waitingTurns(conversation: ConversationRecord): Turn[] {
-    const { id, queue, lastRunId } = conversation;
-    if (
-      conversation.kind === 'chat' ||
-      conversation.finishedElsewhere ||
-      lastRunId ||
-      queue.some((turn) => turn.id === id)
-    )
-      return queue;
-    return [{ id, from: 'user', purpose: 'opening', images: conversation.images }, ...queue];
-  }
-
-  /** What the last run was asked, if it did not finish. */
-  #unfinishedTurn(conversation: ConversationRecord): Turn | undefined {
-    const review = this.services.stepRuns.unfinishedReview(conversation);
-    if (review) return review;
-    const { tipRunId, queue, session, kind } = conversation;
-    const last = tipRunId ? this.services.runs.get(tipRunId) : undefined;
-    const turn = last?.turns.at(-1);
-    if (!last || !turn || (last.run.status === 'completed' && (kind === 'task' || queue.length > 0))) return undefined;
-    if (queue[0] && (queue[0].purpose === 'retry' || queue[0].id === turn.id)) return undefined;
-    if (!last.began || turn.purpose === 'retry' || !session) return { ...turn, choice: undefined };
-    const lead =
-      last.run.status === 'completed'
-        ? ''
-        : 'Your last turn ended early, and the files keep what you did. Carry on with this:\n\n';
-    return newTurn(this.store, lead + textOf(this.store, last.turns), {
-      from: 'signalbox',
-      purpose: 'retry',
-      step: turn.step,
-      images: turn.images,
-    });
-  }
-}
-
-export function usable<Record extends ConversationRecord>(record: Record): Record {
-  if (record.deletedAt) {
-    throw refusal(
-      'TASK_DELETED',
-      `${record.id} has been deleted.`,
-      record.kind === 'task' ? `Bring it back with \`signalbox task restore ${record.id}\`.` : undefined,
-    );
-  }
-  if (record.kind === 'task' && record.merge)
-    throw refusal('TASK_MERGING', `${record.id} is in the merge queue.`, 'Wait for it, or stop it.');
-  return record;
-}
-
-/** For what can only happen between turns. */
-export function atRest<Record extends ConversationRecord>(record: Record, action: string): Record {
-  if (usable(record).jobId)
-    throw refusal(
-      'TASK_BUSY',
-      `${record.id} is at work, so it can't be ${action} now.`,
-      'Wait for it, or stop it first.',
-    );
-  return record;
 }

@@ -3,7 +3,7 @@ import { refusal } from '../../contracts/failure.ts';
 import type { CheckResult } from '../../contracts/merging.ts';
 import type { CheckJob, JobEvent, JobResult } from '../../contracts/worker-jobs.ts';
 import type { JobRecord } from '../../store/records.ts';
-import { atRest } from '../agents/agent-service.ts';
+import { atRest } from '../agents/guards.ts';
 import type { JobHandler } from '../jobs/jobs.ts';
 import { projectCommand } from '../projects/projects.ts';
 import { Service } from '../service.ts';

@@ -2,8 +2,8 @@ import { refusal } from '../../contracts/failure.ts';
 import type { Environment } from '../../contracts/values.ts';
 import type { AgentSetup } from '../../contracts/worker-jobs.ts';
 import { listSome } from '../../platform/text.ts';
-import type { Place } from '../jobs/executors.ts';
 import type { Services } from '../services.ts';
+import type { Place } from './executors.ts';
 
 /** The part of this machine's environment that goes to an isolated worker. */
 export function environmentFor(

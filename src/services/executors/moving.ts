@@ -4,9 +4,9 @@ import { unlessUnreachable } from '../../executors/unreachable.ts';
 import { listSome } from '../../platform/text.ts';
 import type { TaskRecord } from '../../store/records.ts';
 import type { ConversationChange } from '../agents/conversations.ts';
-import { LOCAL } from '../jobs/executors.ts';
 import { Service } from '../service.ts';
 import { usualWorkspacePath } from '../workspaces/starting-point.ts';
+import { LOCAL } from './executors.ts';
 import { whenStarted } from './when-started.ts';
 
 /** Takes tasks from one executor to another. */

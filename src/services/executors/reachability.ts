@@ -1,8 +1,8 @@
 import { Unreachable } from '../../executors/unreachable.ts';
 import { deferred } from '../../platform/async.ts';
 import type { ConversationRecord } from '../../store/records.ts';
-import type { Place } from '../jobs/executors.ts';
 import { Service } from '../service.ts';
+import type { Place } from './executors.ts';
 
 /** Keeps cards true while their executor can't be reached: they wait, and say why. */
 export class Reachability extends Service {

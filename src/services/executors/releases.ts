@@ -1,9 +1,9 @@
 import type { SnapshotCommit, Workspace } from '../../contracts/worker-jobs.ts';
 import { unlessUnreachable } from '../../executors/unreachable.ts';
 import { KeyedMutex } from '../../platform/async.ts';
-import type { Place } from '../jobs/executors.ts';
 import { Service } from '../service.ts';
 import type { Services } from '../services.ts';
+import type { Place } from './executors.ts';
 
 const SWEEP_MS = 60_000;
 

@@ -6,10 +6,10 @@ import { Git } from '../../git/git.ts';
 import { branchTip } from '../../git/repository.ts';
 import { isRecord } from '../../platform/lines.ts';
 import type { JobRecord } from '../../store/records.ts';
-import type { Place } from '../jobs/executors.ts';
 import { Service } from '../service.ts';
 import { Courier, type RepositoryPair, shortHash } from './courier.ts';
 import { agentFor, environmentFor, refuseUnnamedVariables } from './credentials.ts';
+import type { Place } from './executors.ts';
 import { filesToCopy, hookFiles, pinnedSubmodules, repositorySetup } from './project-parts.ts';
 
 type Planned = Workspace & Partial<WorkspacePlan>;

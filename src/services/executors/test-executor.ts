@@ -4,8 +4,8 @@ import { InstallationStatus, type ProviderInfo } from '../../contracts/providers
 import type { Environment } from '../../contracts/values.ts';
 import { forJobs } from '../../platform/environment.ts';
 import { newId } from '../../platform/ids.ts';
-import type { Place } from '../jobs/executors.ts';
 import type { Services } from '../services.ts';
+import type { Place } from './executors.ts';
 import { whenStarted } from './when-started.ts';
 
 type Finding = ExecutorTest['findings'][number];

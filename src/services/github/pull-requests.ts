@@ -2,7 +2,7 @@ import { messageOf, refusal } from '../../contracts/failure.ts';
 import type { Feedback } from '../../contracts/github.ts';
 import { isActive } from '../../contracts/task-status.ts';
 import { KeyedMutex } from '../../platform/async.ts';
-import { usable } from '../agents/agent-service.ts';
+import { usable } from '../agents/guards.ts';
 import { newTurn } from '../agents/messages.ts';
 import { Service } from '../service.ts';
 import type { Services } from '../services.ts';
@@ -92,7 +92,7 @@ export class PullRequests extends Service {
   }
 
   async sendFeedback(id: string, wanted?: string[]): Promise<void> {
-    const { conversations, agents } = this.services;
+    const { conversations, turns } = this.services;
     await this.refresh(id);
     await this.#mutex.run(id, async () => {
       const { projectId, pullRequest } = conversations.task(id);
@@ -107,7 +107,7 @@ export class PullRequests extends Service {
         if (status === 'done') throw refusal('TASK_DONE', `${id} has landed.`, 'Send it a message to ask for more.');
         this.#feedback.patch(id, { sent: [...(this.#feedback.get(id)?.sent ?? []), ...ids] });
         conversations.update(id, { pullRequest: { ...pullRequest, unsent: pullRequest.unsent - ids.length } });
-        agents.enqueue(id, [...queue, newTurn(this.store, text, { from: 'signalbox', purpose: 'message' })]);
+        turns.enqueue(id, [...queue, newTurn(this.store, text, { from: 'signalbox', purpose: 'message' })]);
       });
     });
   }

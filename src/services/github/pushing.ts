@@ -45,7 +45,7 @@ export class Pushing extends Service {
   }
 
   pull(id: string, resolve = false): Promise<void> {
-    const { conversations, agents, restoring, workspaces } = this.services;
+    const { conversations, turns, restoring, workspaces } = this.services;
     return this.#inWorktree(id, undefined, async (task, git) => {
       const { pushed, baseBranch, baseCommit = '', snapshot } = task;
       const head = snapshot?.parents[0];
@@ -92,7 +92,7 @@ export class Pushing extends Service {
         conversations.note(id, 'pull', `The task now has what was pushed to ${branch}, up to ${theirs.slice(0, 8)}.`);
         if (conflicts.length === 0) return;
         const text = conflictPrompt(`The remote's ${branch}`, conflicts);
-        agents.enqueue(id, [newTurn(this.store, text, { from: 'signalbox', purpose: 'resolve' }), ...task.queue]);
+        turns.enqueue(id, [newTurn(this.store, text, { from: 'signalbox', purpose: 'resolve' }), ...task.queue]);
       });
     });
   }

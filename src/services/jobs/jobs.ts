@@ -6,8 +6,8 @@ import type { WorkerLink } from '../../executors/worker-link.ts';
 import { type Deferred, deferred } from '../../platform/async.ts';
 import { newId } from '../../platform/ids.ts';
 import type { JobRecord } from '../../store/records.ts';
+import type { Place } from '../executors/executors.ts';
 import { Service } from '../service.ts';
-import type { Place } from './executors.ts';
 import { isLinkLost } from './workers.ts';
 
 const MOST_SENDINGS = 5;

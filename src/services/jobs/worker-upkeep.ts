@@ -2,8 +2,8 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { workerCode } from '../../executors/worker-code.ts';
 import { liveOwner, workerFolder } from '../../worker/folder.ts';
+import { LOCAL } from '../executors/executors.ts';
 import { Service } from '../service.ts';
-import { LOCAL } from './executors.ts';
 
 /** A worker's socket closes a moment before its process is gone. */
 const LEAVING_MS = 1000;

@@ -5,9 +5,9 @@ import { Unreachable, unlessUnreachable } from '../../executors/unreachable.ts';
 import { installWorkerCode, workerCode } from '../../executors/worker-code.ts';
 import { LINK_LOST, WorkerLink } from '../../executors/worker-link.ts';
 import type { WorkerRecord } from '../../store/records.ts';
+import type { Place } from '../executors/executors.ts';
 import { checkedEvent } from '../executors/untrusted.ts';
 import { Service } from '../service.ts';
-import type { Place } from './executors.ts';
 
 const CALL_ATTEMPTS = 3;
 

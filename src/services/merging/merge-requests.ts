@@ -4,7 +4,7 @@ import { filesWithConflictMarkers } from '../../git/merges.ts';
 import { treeOf } from '../../git/repository.ts';
 import { listSome, shorten } from '../../platform/text.ts';
 import type { TaskRecord } from '../../store/records.ts';
-import { atRest } from '../agents/agent-service.ts';
+import { atRest } from '../agents/guards.ts';
 import { refuseIfNotPulled } from '../github/remote-merges.ts';
 import { PROJECT_FILE } from '../projects/project-file.ts';
 import { projectCommand } from '../projects/projects.ts';

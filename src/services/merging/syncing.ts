@@ -28,7 +28,7 @@ export class Syncing extends Service {
 
   /** Hands the agent whatever keeps the task from landing: conflicts, or what a hook or the merged check said. */
   resolve(id: string): Promise<void> {
-    const { conversations, workspaces, agents, projects } = this.services;
+    const { conversations, workspaces, turns, projects } = this.services;
     return workspaces.exclusively(id, async (found) => {
       refuseUnlessFinished(found);
       const conflicts = await this.#takeInBase(id, { withConflicts: true });
@@ -51,7 +51,7 @@ export class Syncing extends Service {
         return;
       }
       this.store.transaction(() =>
-        agents.enqueue(id, [newTurn(this.store, text, { from: 'signalbox', purpose: 'resolve' }), ...queue]),
+        turns.enqueue(id, [newTurn(this.store, text, { from: 'signalbox', purpose: 'resolve' }), ...queue]),
       );
     });
   }

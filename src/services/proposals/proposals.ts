@@ -1,7 +1,7 @@
 import { refusal } from '../../contracts/failure.ts';
 import { LIMITS } from '../../contracts/limits.ts';
 import { OwnTask, type Proposal, ProposedTask } from '../../contracts/proposals.ts';
-import { usable } from '../agents/agent-service.ts';
+import { usable } from '../agents/guards.ts';
 import { Service } from '../service.ts';
 import type { Services } from '../services.ts';
 

@@ -3,7 +3,7 @@ import type { ModelDefinition } from '../../contracts/models.ts';
 import type { InstallationStatus, ModelList, ProviderStatus } from '../../contracts/providers.ts';
 import type { Environment } from '../../contracts/values.ts';
 import type { CallValue } from '../../contracts/worker-protocol.ts';
-import { LOCAL } from '../jobs/executors.ts';
+import { LOCAL } from '../executors/executors.ts';
 import { Service } from '../service.ts';
 
 const STATUS_FRESH_MS = 10 * 60_000;

@@ -7,7 +7,7 @@ import { messageOf, refusal } from '../../contracts/failure.ts';
 import type { Environment } from '../../contracts/values.ts';
 import { within } from '../../platform/async.ts';
 import { findProgram } from '../../platform/find-program.ts';
-import { usable } from '../agents/agent-service.ts';
+import { usable } from '../agents/guards.ts';
 import type { Services } from '../services.ts';
 
 /** Editors with a window of their own: the server has no terminal to give one. */

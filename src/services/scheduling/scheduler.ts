@@ -52,11 +52,11 @@ export class Scheduler extends Service {
     this.#awake.release();
   }
 
-  /** The one gate for the next run of a conversation. Its turn is first in the queue. A chat is never held. */
+  /** The one way to the next run of a conversation. Its turn is first in the queue. A chat is never held. */
   proceed(id: string): void {
     const conversation = this.services.conversations.get(id);
     if (conversation.kind === 'chat') this.services.runs.begin(id);
-    else this.services.gate.admit(conversation);
+    else this.services.admission.admit(conversation);
   }
 
   /** From now on the task is a person's, and not auto mode's. With `retry`, it tries even a provider at its limit. */
@@ -159,7 +159,7 @@ export class Scheduler extends Service {
   }
 
   #startWhatCan(situation: Situation): void {
-    const { gate, autoMode } = this.services;
+    const { admission, autoMode } = this.services;
     const held = this.store.conversations.withStatus('queued', 'waiting').filter(isHeld);
     for (const { kind, id } of held) if (kind === 'chat') this.#admit(id);
     const projectIds = autoMode.working().sort((a, b) => (this.#servedAt.get(a) ?? 0) - (this.#servedAt.get(b) ?? 0));
@@ -169,7 +169,7 @@ export class Scheduler extends Service {
       backlogs: projectIds.map((projectId) => this.#backlog(projectId, situation)),
     };
     for (const [candidate, decision] of schedule(work, situation.rules)) {
-      gate.carryOut(candidate, decision, situation);
+      admission.carryOut(candidate, decision, situation);
       if (candidate.task.status === 'backlog') this.#servedAt.set(candidate.projectId, performance.now());
     }
     if ([...projectIds, ...held.map(({ projectId }) => projectId)].some(situation.dayReached))
@@ -200,12 +200,12 @@ export class Scheduler extends Service {
   }
 
   #watchBudgets(situation: Situation): void {
-    const { budgets, gate } = this.services;
+    const { budgets, admission } = this.services;
     for (const task of situation.atWork) {
       if (!budgets.appliesTo(task) || !budgets.liveRun(task)) continue;
       const reached = situation.budgetReached(task);
       const msLeft = budgets.msLeft(task);
-      if (reached) gate.cutShort(task, reached);
+      if (reached) admission.cutShort(task, reached);
       else if (Number.isFinite(msLeft)) this.#lookIn(msLeft);
     }
   }

@@ -58,11 +58,11 @@ export class Progress extends Service {
 
   /** For a task whose last run finished, but which failed or was stopped after it. */
   carryOn(id: string): void {
-    const { conversations, checks, agents } = this.services;
+    const { conversations, checks, turns } = this.services;
     const task = conversations.get(id);
     if (task.kind === 'chat') throw refusal('NOTHING_TO_RETRY', 'Nothing has been sent in this chat yet.');
     if (this.services.workflows.carryOn(id)) return;
-    if (task.checkResult && checkState(task) === 'failed') agents.enqueue(id, [this.repairTurn(task.checkResult)]);
+    if (task.checkResult && checkState(task) === 'failed') turns.enqueue(id, [this.repairTurn(task.checkResult)]);
     else checks.begin(id);
   }
 

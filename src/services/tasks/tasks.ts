@@ -12,13 +12,13 @@ import {
 import { branchTip, currentBranch } from '../../git/repository.ts';
 import { shorten } from '../../platform/text.ts';
 import type { TaskRecord, WorkflowState } from '../../store/records.ts';
-import { usable } from '../agents/agent-service.ts';
 import { choiceIn } from '../agents/choice.ts';
 import type { ConversationChange } from '../agents/conversations.ts';
+import { usable } from '../agents/guards.ts';
 import { lineage } from '../agents/hand-over.ts';
 import { checkPrompt, oneLine, saveImages, titleFrom } from '../agents/messages.ts';
 import { BRIEF_PROMPT_LENGTH, taskView } from '../agents/views.ts';
-import { LOCAL } from '../jobs/executors.ts';
+import { LOCAL } from '../executors/executors.ts';
 import { changedBudget } from '../scheduling/spending.ts';
 import { Service } from '../service.ts';
 import { findCycle } from './dependencies.ts';

@@ -4,7 +4,7 @@ import type { NewTask } from '../../contracts/tasks.ts';
 import type { ProposedTask } from '../../contracts/workflows.ts';
 import { counted, shorten } from '../../platform/text.ts';
 import type { WorkflowState } from '../../store/records.ts';
-import { atRest } from '../agents/agent-service.ts';
+import { atRest } from '../agents/guards.ts';
 import { titleFrom } from '../agents/messages.ts';
 import { Service } from '../service.ts';
 import { stepOf } from './next-move.ts';

@@ -1,7 +1,7 @@
 import type { Reply } from '../../contracts/conversations.ts';
 import { refusal, wrongUsage } from '../../contracts/failure.ts';
 import type { TaskRecord } from '../../store/records.ts';
-import { usable } from '../agents/agent-service.ts';
+import { usable } from '../agents/guards.ts';
 import { checkPrompt } from '../agents/messages.ts';
 import { Service } from '../service.ts';
 import { isAtGate } from './at-gate.ts';

@@ -126,11 +126,11 @@ export class Workflows extends Service {
   }
 
   #queue(id: string, state: WorkflowState, text: string, images?: Turn['images']): void {
-    const { conversations, scheduler, agents } = this.services;
+    const { conversations, scheduler, turns } = this.services;
     const { status, queue } = conversations.get(id);
     const turn = newTurn(this.store, text, { from: 'signalbox', purpose: 'step', step: state.at, images });
     conversations.update(id, { workflow: { ...state, stage: 'due' } });
-    agents.enqueue(id, [turn, ...queue]);
+    turns.enqueue(id, [turn, ...queue]);
     // One that was at a gate, failed or stopped has no slot, and waits for the scheduler.
     if (status === 'running') scheduler.proceed(id);
   }

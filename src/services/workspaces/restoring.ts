@@ -2,8 +2,8 @@ import { isAbsolute } from 'node:path';
 import { notFound, refusal, wrongUsage } from '../../contracts/failure.ts';
 import type { SnapshotCommit } from '../../contracts/worker-jobs.ts';
 import type { SnapshotRecord, TaskRecord } from '../../store/records.ts';
-import { atRest } from '../agents/agent-service.ts';
 import type { ConversationChange } from '../agents/conversations.ts';
+import { atRest } from '../agents/guards.ts';
 import { isAside, lineage } from '../agents/hand-over.ts';
 import { Service } from '../service.ts';
 

@@ -7,7 +7,7 @@ import type { Decision, Hold, Start } from './schedule.ts';
 import { Situation, type TaskCandidate } from './situation.ts';
 
 /** Carries out the scheduler's decisions, and takes back the runs that a limit or a budget cut short. */
-export class Gate extends Service {
+export class Admission extends Service {
   /** Begins the task's next run, or holds it. */
   admit(task: TaskRecord): void {
     const situation = new Situation(this.services, task.id);
@@ -72,14 +72,12 @@ export class Gate extends Service {
     return limit === 'usage_limit' || limitWaits < MOST_RATE_LIMIT_WAITS;
   }
 
-  #again(id: string, { choice, turns }: RunRecord): void {
-    const { conversations, agents } = this.services;
+  #again(id: string, { choice, turns: asked }: RunRecord): void {
+    const { conversations, turns } = this.services;
     const task = conversations.task(id);
-    const own = turns.at(-1)?.choice;
-    const queue = agents
-      .turnsLeft(task)
-      .map((turn) => (own && !task.queue.includes(turn) ? { ...turn, choice } : turn));
-    conversations.update(id, { status: 'running', queue, defaultChoice: this.#defaultOf(task, turns.at(-1), choice) });
+    const own = asked.at(-1)?.choice;
+    const queue = turns.left(task).map((turn) => (own && !task.queue.includes(turn) ? { ...turn, choice } : turn));
+    conversations.update(id, { status: 'running', queue, defaultChoice: this.#defaultOf(task, asked.at(-1), choice) });
     this.admit(conversations.task(id));
   }
 
@@ -90,13 +88,13 @@ export class Gate extends Service {
   }
 
   #begin({ id, task, choices, providers }: TaskCandidate, start: Start, situation: Situation): void {
-    const { conversations, agents, runs, budgets } = this.services;
+    const { conversations, turns, runs, budgets } = this.services;
     const moves = start.executor !== task.executor;
     if (task.status === 'backlog' || task.insists || moves) {
       const unattended = task.unattended || task.status === 'backlog' || undefined;
       conversations.update(id, { unattended, insists: undefined, executor: start.executor });
     }
-    if (task.status === 'backlog') agents.carryOn(id);
+    if (task.status === 'backlog') turns.carryOn(id);
     const { status, queue } = conversations.task(id);
     const [turn, ...later] = queue;
     if (!turn || (task.status === 'backlog' && status !== 'queued')) return;
