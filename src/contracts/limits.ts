@@ -21,7 +21,7 @@ export const LIMITS = {
   handOverLength: 48 * KIB,
   /** Of a project's context files together. */
   contextLength: 200_000,
-  proposedTasks: 100,
+  breakdownItems: 100,
   raceAttempts: 8,
   taskTurns: 250,
   chatTurns: 100,

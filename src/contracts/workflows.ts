@@ -73,22 +73,22 @@ export type Finding = z.infer<typeof Finding>;
 export const Verdict = z.object({ approved: z.boolean(), summary: z.string(), findings: z.array(Finding) });
 export type Verdict = z.infer<typeof Verdict>;
 
-export const ProposedTask = z.strictObject({
-  /** Names it within the proposal. */
+export const BreakdownItem = z.strictObject({
+  /** Names it within the breakdown. */
   key: z.string().trim().min(1).max(100),
   title: z.string().trim().min(1).max(LIMITS.titleLength),
   prompt: z.string().trim().min(1).max(100_000),
   /** The keys of the tasks that must land first. */
-  after: z.array(z.string()).max(LIMITS.proposedTasks).optional(),
+  after: z.array(z.string()).max(LIMITS.breakdownItems).optional(),
 });
-export type ProposedTask = z.infer<typeof ProposedTask>;
-export const Proposal = z.array(ProposedTask).min(1).max(LIMITS.proposedTasks);
+export type BreakdownItem = z.infer<typeof BreakdownItem>;
+export const Breakdown = z.array(BreakdownItem).min(1).max(LIMITS.breakdownItems);
 
 /** Why a person is asked: the step's own gate, a reviewer who is still not content, or an answer that made no sense. */
 export const GateReason = z.enum(['step', 'findings', 'unreadable']);
 export type GateReason = z.infer<typeof GateReason>;
 
-/** Where a task stands in its workflow. Lists leave out `plan`, `verdict` and `proposal`. */
+/** Where a task stands in its workflow. Lists leave out `plan`, `verdict` and `breakdown`. */
 export const WorkflowProgress = z.object({
   name: z.string(),
   /** `sentBack` counts the times that a review's findings went back. */
@@ -98,11 +98,11 @@ export const WorkflowProgress = z.object({
   ended: z.boolean(),
   gate: GateReason.optional(),
   plan: z.string().optional(),
-  /** A person changed the plan or the proposal since the agent gave it. */
+  /** A person changed the plan or the breakdown since the agent gave it. */
   edited: z.boolean().optional(),
   verdict: Verdict.optional(),
-  proposal: z.array(ProposedTask).optional(),
-  /** The tasks that were made from the proposal. */
+  breakdown: z.array(BreakdownItem).optional(),
+  /** The tasks that were made from the breakdown. */
   created: z.array(z.string()).optional(),
 });
 export type WorkflowProgress = z.infer<typeof WorkflowProgress>;

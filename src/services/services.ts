@@ -55,7 +55,7 @@ import { Tasks } from './tasks/tasks.ts';
 import { Previews } from './terminals/previews.ts';
 import { Terminals } from './terminals/terminals.ts';
 import { isAtGate } from './workflows/at-gate.ts';
-import { BreakDowns } from './workflows/break-downs.ts';
+import { Breakdowns } from './workflows/breakdowns.ts';
 import { WorkflowCatalog } from './workflows/catalog.ts';
 import { Gates } from './workflows/gates.ts';
 import { StepRuns } from './workflows/step-runs.ts';
@@ -135,7 +135,7 @@ export class Services extends Foundation {
   readonly workflows: Workflows = new Workflows(this);
   readonly stepRuns: StepRuns = new StepRuns(this);
   readonly gates: Gates = new Gates(this);
-  readonly breakDowns: BreakDowns = new BreakDowns(this);
+  readonly breakdowns: Breakdowns = new Breakdowns(this);
   readonly races: Races = new Races(this);
   readonly standing: Standing = new Standing(this);
   readonly diffs: TaskDiffs = new TaskDiffs(this);

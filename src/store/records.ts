@@ -152,8 +152,8 @@ export interface WorkflowState {
   askedAgain?: boolean;
   planId?: string;
   verdictId?: string;
-  proposalId?: string;
-  /** A person changed the plan or the proposal since the agent gave it. */
+  breakdownId?: string;
+  /** A person changed the plan or the breakdown since the agent gave it. */
   edited?: boolean;
   created?: string[];
   /** The last run that it has taken in. */

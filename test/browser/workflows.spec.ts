@@ -77,7 +77,7 @@ test('a goal is broken down into tasks, and a race is compared and picked', asyn
   await page.getByLabel('Goal', { exact: true }).fill('Let people sign in');
   await button(page, 'Propose tasks').click();
   await page.getByLabel('Title of task 3').fill('Add the sign-in page');
-  await checkScreen(page, 'proposal');
+  await checkScreen(page, 'breakdown');
   await button(page, 'Remove task 2').click();
   await button(page, 'Add 2 tasks to the backlog').click();
   await expect(card(column(page, 'Backlog'), 'Add the sign-in page')).toBeVisible();

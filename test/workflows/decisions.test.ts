@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseProjectFile } from '../../src/services/projects/project-file.ts';
-import { readProposal, readVerdict } from '../../src/services/workflows/answers.ts';
+import { readBreakdown, readVerdict } from '../../src/services/workflows/answers.ts';
 import { authorOf, moveOn, nextMove, withStep } from '../../src/services/workflows/next-move.ts';
 import { WANTED } from '../../src/services/workflows/prompts.ts';
 
@@ -29,7 +29,7 @@ test('findings and tasks are read under the names that agents give them', async 
     { body: 'Three' },
   ]);
   expect(
-    await readProposal('So: [{"id": 1, "title": "A"}, {"title": "B", "description": "b", "dependsOn": 1},]'),
+    await readBreakdown('So: [{"id": 1, "title": "A"}, {"title": "B", "description": "b", "dependsOn": 1},]'),
   ).toEqual([
     { key: '1', title: 'A', prompt: 'A', after: [] },
     { key: '2', title: 'B', prompt: 'b', after: ['1'] },

@@ -56,7 +56,7 @@ test('attempts are edited and started together, and merging one picks it', async
   expect((await world.call('GET /tasks', { query: { q: 'No' } })).total).toBe(0);
 });
 
-test('a break-down is asked again for a cycle, is edited, and is accepted whole or not at all', async () => {
+test('a breakdown is asked again for a cycle, is edited, and is accepted whole or not at all', async () => {
   const task = (key, after = []) => ({ key, title: `Part ${key}`, prompt: `Do ${key}`, after });
   const proposing = (...tasks) => [{ text: `Here:\n\`\`\`json\n${JSON.stringify({ tasks })}\n\`\`\`` }];
   world.cursor.script(
@@ -65,11 +65,11 @@ test('a break-down is asked again for a cycle, is edited, and is accepted whole 
     proposing(task('a', ['b']), task('b')),
   );
   const { code, json: found } = await cli('breakdown', 'Big goal', '--model', 'cursor');
-  expect([code, found.runs.length, found.workflow.proposal.length]).toEqual([3, 2, 2]);
+  expect([code, found.runs.length, found.workflow.breakdown.length]).toEqual([3, 2, 2]);
   const parts = async () => (await world.call('GET /tasks', { query: { q: 'Part', status: 'backlog' } })).tasks;
 
-  await refused(world.act(found.id, 'proposal/accept', { tasks: [task('x'), task('y', ['y'])] }), 'DEPENDENCY_CYCLE');
-  await refused(world.act(found.id, 'proposal/accept', { tasks: [task('x', ['gone'])] }), 'INVALID_PROPOSAL');
+  await refused(world.act(found.id, 'breakdown/accept', { tasks: [task('x'), task('y', ['y'])] }), 'DEPENDENCY_CYCLE');
+  await refused(world.act(found.id, 'breakdown/accept', { tasks: [task('x', ['gone'])] }), 'INVALID_BREAKDOWN');
   expect(await parts()).toEqual([]);
   const { stdout } = await world.cli(['task', 'plan', found.id]);
   await world.cli(['task', 'plan', found.id, '--set', '-'], { input: stdout.replace('Do a', 'Do it my way') });
@@ -78,7 +78,7 @@ test('a break-down is asked again for a cycle, is edited, and is accepted whole 
   const [b, a] = await Promise.all(workflow.created.map(world.task));
   expect(a).toMatchObject({ status: 'backlog', prompt: 'Do it my way', model: 'cursor', dependsOn: [b.id] });
   expect([a.permissions, a.workflow, typeof deletedAt]).toEqual([undefined, undefined, 'string']);
-  await refused(world.act(found.id, 'proposal/accept', {}), 'PROPOSAL_ACCEPTED');
+  await refused(world.act(found.id, 'breakdown/accept', {}), 'BREAKDOWN_ACCEPTED');
   expect(await parts()).toHaveLength(2);
 });
 

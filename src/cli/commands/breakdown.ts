@@ -18,12 +18,12 @@ export function breakdownCommand(program: Command): void {
     )
     .argument('<goal>', 'what is to be reached; - reads it from standard input')
     .option('--accept', 'add the tasks as proposed, and print them')
-    .addHelpText('after', '\nExits 3 while the proposal waits for you.')
+    .addHelpText('after', '\nExits 3 while the breakdown waits for you.')
     .addHelpText('after', examples('signalbox breakdown "move the API to GraphQL" --profile deep'))
-    .action(handle(breakDown));
+    .action(handle(breakdown));
 }
 
-async function breakDown(context: Context, options: FieldOptions, goal: string): Promise<void> {
+async function breakdown(context: Context, options: FieldOptions, goal: string): Promise<void> {
   const prompt = await textOrStdin(goal, 'goal');
   const { id: projectId } = await context.project();
   const following = { after: await head(context), signal: catchInterrupt() };
@@ -31,7 +31,7 @@ async function breakDown(context: Context, options: FieldOptions, goal: string):
   const task = await followTask(context, await context.call('POST /breakdowns', { body }), following);
   const params = { id: task.id };
   if (options.accept && task.workflow?.gate === 'step' && !following.signal.aborted)
-    return context.print(await context.call('POST /tasks/:id/proposal/accept', { params, body: {} }), taskTable);
+    return context.print(await context.call('POST /tasks/:id/breakdown/accept', { params, body: {} }), taskTable);
   const onInterrupt = () => context.persist(() => context.call('POST /tasks/:id/stop', { params }));
   await awaitOutcome(context, task, { ...following, onInterrupt });
 }

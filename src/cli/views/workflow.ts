@@ -1,5 +1,5 @@
 import type { Task } from '../../contracts/tasks.ts';
-import type { ProposedTask, Verdict } from '../../contracts/workflows.ts';
+import type { BreakdownItem, Verdict } from '../../contracts/workflows.ts';
 import { stdout, table } from '../terminal/output.ts';
 import { clean, oneLine } from '../terminal/text.ts';
 
@@ -20,7 +20,7 @@ export function describeRace({ id, race }: Task): string | undefined {
   return race.picked ? `${place}; ${race.picked === id ? 'this one' : race.picked} was picked` : place;
 }
 
-export function proposalTable(tasks: ProposedTask[]): string {
+export function breakdownTable(tasks: BreakdownItem[]): string {
   const rows = tasks.map(({ key, title, after = [] }) => [
     oneLine(key),
     oneLine(after.join(', ')) || '-',
@@ -32,9 +32,9 @@ export function proposalTable(tasks: ProposedTask[]): string {
 /** What a person is asked to approve. */
 export function describeGate({ workflow, waitingFor }: Task, { planShown = false } = {}): string | undefined {
   if (!workflow || waitingFor !== 'approval') return undefined;
-  const { steps, step, plan, verdict, proposal, gate } = workflow;
+  const { steps, step, plan, verdict, breakdown, gate } = workflow;
   const kind = steps[step]?.kind;
-  if (kind === 'breakdown') return proposal && `${proposalTable(proposal)}\n`;
+  if (kind === 'breakdown') return breakdown && `${breakdownTable(breakdown)}\n`;
   if (kind === 'review')
     return verdict && gate !== 'unreadable' ? `${dim('REVIEW')}\n${describeVerdict(verdict)}\n` : undefined;
   return kind === 'plan' && plan && !planShown ? `${dim('PLAN')}\n${clean(plan)}` : undefined;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { NewTask, Task } from '../tasks.ts';
 import { Argument } from '../values.ts';
-import { Proposal, Workflow } from '../workflows.ts';
+import { Breakdown, Workflow } from '../workflows.ts';
 import type { RouteTable } from './route.ts';
 
 /** A person's gate is settled with `POST /conversations/:id/reply`. */
@@ -21,14 +21,14 @@ export const workflowRoutes = {
     body: NewTask.omit({ plan: true, workflow: true, race: true, branch: true }),
     response: Task,
   },
-  'PUT /tasks/:id/proposal': {
-    summary: "Replace a break-down's proposed tasks",
-    body: z.strictObject({ tasks: Proposal }),
+  'PUT /tasks/:id/breakdown': {
+    summary: "Replace a breakdown's proposed tasks",
+    body: z.strictObject({ tasks: Breakdown }),
     response: Task,
   },
-  'POST /tasks/:id/proposal/accept': {
-    summary: "Add a break-down's proposed tasks, or these instead, to the backlog: all or none",
-    body: z.strictObject({ tasks: Proposal.optional() }),
+  'POST /tasks/:id/breakdown/accept': {
+    summary: "Add a breakdown's proposed tasks, or these instead, to the backlog: all or none",
+    body: z.strictObject({ tasks: Breakdown.optional() }),
     response: z.array(Task),
   },
   'POST /tasks/:id/pick': { summary: 'Pick this attempt of a race; the others stay restorable', response: Task },

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../contracts/limits.ts';
-import { type Finding, Proposal, type ProposedTask, type Verdict } from '../../contracts/workflows.ts';
+import { Breakdown, type BreakdownItem, type Finding, type Verdict } from '../../contracts/workflows.ts';
 import { isRecord } from '../../platform/lines.ts';
 import { shorten } from '../../platform/text.ts';
 import { titleFrom } from '../agents/messages.ts';
@@ -44,7 +44,7 @@ function asFinding(value: unknown, root: string | undefined): Finding[] {
 }
 
 /** The tasks in a reply, or what is wrong with it. */
-export async function readProposal(reply: string): Promise<ProposedTask[] | string> {
+export async function readBreakdown(reply: string): Promise<BreakdownItem[] | string> {
   const listOf = (value: unknown) => field(value, 'tasks') ?? value;
   const list = listOf(
     await lastData(reply, (value) => {
@@ -63,7 +63,7 @@ export async function readProposal(reply: string): Promise<ProposedTask[] | stri
       after: [after].flat().map(text).filter(Boolean),
     };
   });
-  const { data, error } = Proposal.safeParse(tasks);
+  const { data, error } = Breakdown.safeParse(tasks);
   return data ?? error.issues.map(({ path, message }) => `${['tasks', ...path].join('.')}: ${message}.`).join(' ');
 }
 

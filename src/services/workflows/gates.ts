@@ -20,7 +20,7 @@ export class Gates extends Service {
 
   /** Returns what is left to do outside the transaction. */
   #settle(task: TaskRecord, reply: Reply): (() => Promise<unknown>) | undefined {
-    const { conversations, workflows, breakDowns, agents } = this.services;
+    const { conversations, workflows, breakdowns, agents } = this.services;
     const { id, workflow: state } = task;
     if (!state || !isAtGate(task)) throw refusal('NOTHING_TO_SETTLE', `${id} no longer waits for approval.`);
     if (reply.decision === 'answer') {
@@ -33,7 +33,7 @@ export class Gates extends Service {
     const { kind, name } = stepOf(state);
     const reason = reply.decision === 'deny' ? reply.message?.trim() : undefined;
     if (reply.decision !== 'deny') {
-      if (kind === 'breakdown') return () => breakDowns.accept(id);
+      if (kind === 'breakdown') return () => breakdowns.accept(id);
       conversations.note(id, 'workflow', `You approved the step ${name}.`);
       workflows.make(id, moveOn(state));
     } else if (state.outcome === 'changes') workflows.sendBack(id, reason);

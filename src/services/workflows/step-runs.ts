@@ -2,16 +2,16 @@ import type { ErrorInfo } from '../../contracts/errors.ts';
 import { messageOf } from '../../contracts/failure.ts';
 import type { AgentChoice } from '../../contracts/models.ts';
 import type { JobResult, SnapshotCommit } from '../../contracts/worker-jobs.ts';
-import type { ProposedTask, Verdict } from '../../contracts/workflows.ts';
+import type { BreakdownItem, Verdict } from '../../contracts/workflows.ts';
 import { changedFiles, filePatch } from '../../git/diffs.ts';
 import { counted, listSome, shorten } from '../../platform/text.ts';
 import type { ConversationRecord, RunRecord, RunStep, TaskRecord, Turn, WorkflowState } from '../../store/records.ts';
 import type { ConversationChange } from '../agents/conversations.ts';
 import { Service } from '../service.ts';
-import { readProposal, readVerdict } from './answers.ts';
+import { readBreakdown, readVerdict } from './answers.ts';
+import { inOrder } from './breakdown-order.ts';
 import { authorOf, nextMove, stepOf } from './next-move.ts';
 import { paragraphs, tagged, WANTED } from './prompts.ts';
-import { inOrder } from './proposals.ts';
 import { readJson, readText, saveText } from './texts.ts';
 import { unfinished } from './workflows.ts';
 
@@ -19,7 +19,7 @@ const DIFF_LENGTH = 150_000;
 const REPLY_EVENTS = 5000;
 const REPLY_LENGTH = 500_000;
 
-type Reading = { plan: string } | { verdict: Verdict } | { proposal: ProposedTask[] } | { problem: string };
+type Reading = { plan: string } | { verdict: Verdict } | { breakdown: BreakdownItem[] } | { problem: string };
 
 /** What is different about a run that belongs to a step: its mode, its prompt, and how its reply is read. */
 export class StepRuns extends Service {
@@ -80,7 +80,7 @@ export class StepRuns extends Service {
       );
     }
     const edited =
-      step.kind !== 'build' && state.edited && read(step.kind === 'plan' ? state.planId : state.proposalId);
+      step.kind !== 'build' && state.edited && read(step.kind === 'plan' ? state.planId : state.breakdownId);
     return paragraphs(
       isStepTurn && !opens && tagged('task', read(task.id)),
       message,
@@ -114,8 +114,8 @@ export class StepRuns extends Service {
     const done = { outcome: 'done' as const, problem: undefined, askedAgain: undefined };
     if (!reading) return done;
     if ('plan' in reading) return { ...done, planId: save(reading.plan), edited: undefined };
-    if ('proposal' in reading)
-      return { ...done, proposalId: save(JSON.stringify(reading.proposal)), edited: undefined };
+    if ('breakdown' in reading)
+      return { ...done, breakdownId: save(JSON.stringify(reading.breakdown)), edited: undefined };
 
     const { approved, findings } = reading.verdict;
     const found = findings.length > 0 ? `, with ${counted(findings.length, 'finding')}` : '';
@@ -166,9 +166,9 @@ export class StepRuns extends Service {
       );
       return verdict ? { verdict } : { problem: 'It held no clear verdict in the form asked for.' };
     }
-    const proposal = await readProposal(whole || last);
+    const breakdown = await readBreakdown(whole || last);
     try {
-      return typeof proposal === 'string' ? { problem: shorten(proposal, 1000) } : { proposal: inOrder(proposal) };
+      return typeof breakdown === 'string' ? { problem: shorten(breakdown, 1000) } : { breakdown: inOrder(breakdown) };
     } catch (error) {
       return { problem: messageOf(error) };
     }

@@ -18,7 +18,7 @@ export function workflowView(store: Store, state: WorkflowState, whole: boolean)
     ...(whole && {
       plan: readText(store, state.planId),
       verdict: readJson(store, state.verdictId),
-      proposal: readJson(store, state.proposalId),
+      breakdown: readJson(store, state.breakdownId),
     }),
   };
 }

@@ -3,7 +3,7 @@ import { openAutoMode } from '../auto/data.ts';
 import { ImportItems } from '../import/board-parts.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
-import { openBreakDown } from '../workflows/open.tsx';
+import { openBreakdown } from '../workflows/open.tsx';
 
 /** The header's controls, where the board is too narrow for them. */
 export function BoardMenu({ projectId }: { projectId: string }) {
@@ -12,7 +12,7 @@ export function BoardMenu({ projectId }: { projectId: string }) {
       <MenuItem icon={Zap} onSelect={() => openAutoMode(projectId)}>
         Auto mode
       </MenuItem>
-      <MenuItem icon={ListTree} onSelect={() => openBreakDown(projectId)}>
+      <MenuItem icon={ListTree} onSelect={() => openBreakdown(projectId)}>
         Break down
       </MenuItem>
       <MenuSeparator />

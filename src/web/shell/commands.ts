@@ -19,7 +19,7 @@ import { useCurrentProject } from '../projects/current-project.ts';
 import { openAddProject } from '../projects/project-switcher.tsx';
 import { openSetup } from '../setup/open.ts';
 import { openDialog } from '../ui/dialog.tsx';
-import { openBreakDown } from '../workflows/open.tsx';
+import { openBreakdown } from '../workflows/open.tsx';
 import { resolvePath, SIDEBAR_LINKS } from './links.ts';
 
 const Palette = lazy(() => import('./palette.tsx'));
@@ -40,7 +40,7 @@ export interface Command {
 const projectCommands = (projectId: string): Command[] => [
   { label: 'New task', icon: Plus, keys: 'c', run: () => openNewTask(projectId) },
   { label: 'Auto mode', icon: Zap, run: () => openAutoMode(projectId) },
-  { label: 'Break down a goal', icon: ListTree, run: () => openBreakDown(projectId) },
+  { label: 'Break down a goal', icon: ListTree, run: () => openBreakdown(projectId) },
   ...importCommands(projectId),
 ];
 

@@ -12,7 +12,7 @@ import { Dialog, type DialogControl, openDialog } from '../ui/dialog.tsx';
 import { Field, Textarea } from '../ui/fields.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Callout, InlineError } from '../ui/states.tsx';
-import { openBreakDown } from './open.tsx';
+import { openBreakdown } from './open.tsx';
 
 const reply = (id: string, given: Reply) =>
   api.call('POST /conversations/:id/reply', { params: { id }, body: { reply: given } });
@@ -112,7 +112,7 @@ export function Gate({ task, bare }: { task: Task; bare?: boolean }) {
   const actions = (
     <>
       {work === 'breakdown' ? (
-        <Button variant="primary" icon={ListTree} onClick={() => openBreakDown(projectId, id)}>
+        <Button variant="primary" icon={ListTree} onClick={() => openBreakdown(projectId, id)}>
           Review the tasks
         </Button>
       ) : (

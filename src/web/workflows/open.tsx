@@ -3,16 +3,16 @@ import { lazy } from 'react';
 import { Button } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 
-const BreakDownDialog = lazy(() => import('./break-down-dialog.tsx'));
+const BreakdownDialog = lazy(() => import('./breakdown-dialog.tsx'));
 
-/** With `taskId`, it shows a break-down that has begun. */
-export function openBreakDown(projectId: string, taskId?: string): void {
-  openDialog(BreakDownDialog, { projectId, taskId });
+/** With `taskId`, it shows a breakdown that has begun. */
+export function openBreakdown(projectId: string, taskId?: string): void {
+  openDialog(BreakdownDialog, { projectId, taskId });
 }
 
-export function BreakDownButton({ projectId }: { projectId: string }) {
+export function BreakdownButton({ projectId }: { projectId: string }) {
   return (
-    <Button variant="ghost" icon={ListTree} onClick={() => openBreakDown(projectId)}>
+    <Button variant="ghost" icon={ListTree} onClick={() => openBreakdown(projectId)}>
       Break down
     </Button>
   );

@@ -16,19 +16,19 @@ import { taskLine } from '../../views/task.ts';
 export function planCommand(task: Command): void {
   task
     .command('plan <id>')
-    .description("print or change a task's plan, or a break-down's proposed tasks")
+    .description("print or change a task's plan, or a breakdown's proposed tasks")
     .addOption(new Option('--edit', 'change it in $VISUAL or $EDITOR').conflicts('set'))
     .option('--set <text>', 'replace it; - reads standard input')
     .addHelpText('after', examples('signalbox task plan ID > plan.md', 'signalbox task plan ID --set - < plan.md'))
     .action(handle(plan));
 }
 
-const isBreakDown = ({ workflow }: Task) => workflow?.steps[0]?.kind === 'breakdown';
+const isBreakdown = ({ workflow }: Task) => workflow?.steps[0]?.kind === 'breakdown';
 
 async function plan(context: Context, { edit, set }: { edit?: boolean; set?: string }, id: string): Promise<void> {
   const task = await readTask(context, id);
   if (set !== undefined) return context.print(await replace(context, task, await textOrStdin(set, 'plan')), taskLine);
-  const value = isBreakDown(task) ? task.workflow?.proposal : task.workflow?.plan;
+  const value = isBreakdown(task) ? task.workflow?.breakdown : task.workflow?.plan;
   if (!value && !(edit && task.workflow?.gate))
     throw refusal('NO_PLAN', `${task.id} has no plan.`, task.workflow ? undefined : 'A task gets one with --plan.');
   const text = typeof value === 'object' ? (await import('yaml')).stringify(value, { lineWidth: 0 }) : (value ?? '');
@@ -38,11 +38,11 @@ async function plan(context: Context, { edit, set }: { edit?: boolean; set?: str
 
 async function replace(context: Context, task: Task, text: string): Promise<Task> {
   const params = { id: task.id };
-  if (!isBreakDown(task)) return context.call('PUT /tasks/:id/plan', { params, body: { plan: text } });
+  if (!isBreakdown(task)) return context.call('PUT /tasks/:id/plan', { params, body: { plan: text } });
   const { parse } = await import('yaml');
   try {
     // Every value is read as text, so that a key may be a number.
-    return await context.call('PUT /tasks/:id/proposal', {
+    return await context.call('PUT /tasks/:id/breakdown', {
       params,
       body: { tasks: parse(text, { schema: 'failsafe' }) },
     });
@@ -56,7 +56,7 @@ async function editThenReplace(context: Context, task: Task, text: string): Prom
   const editor = process.env.VISUAL || process.env.EDITOR || (context.interactive ? 'vi' : undefined);
   if (!editor) throw usageError('There is no editor to open.', 'Set $EDITOR, or use --set.');
   const folder = mkdtempSync(join(tmpdir(), 'signalbox-plan-'));
-  const path = join(folder, isBreakDown(task) ? 'tasks.yaml' : 'plan.md');
+  const path = join(folder, isBreakdown(task) ? 'tasks.yaml' : 'plan.md');
   writeFileSync(path, text);
   try {
     // As in git, the editor may have arguments.

@@ -1,14 +1,14 @@
 import { refusal } from '../../contracts/failure.ts';
 import { LIMITS } from '../../contracts/limits.ts';
 import type { NewTask } from '../../contracts/tasks.ts';
-import type { ProposedTask } from '../../contracts/workflows.ts';
+import type { BreakdownItem } from '../../contracts/workflows.ts';
 import { counted, shorten } from '../../platform/text.ts';
 import type { WorkflowState } from '../../store/records.ts';
 import { atRest } from '../agents/guards.ts';
 import { titleFrom } from '../agents/messages.ts';
 import { Service } from '../service.ts';
+import { inOrder } from './breakdown-order.ts';
 import { stepOf } from './next-move.ts';
-import { inOrder } from './proposals.ts';
 import { readJson, saveText } from './texts.ts';
 
 const BREAK_DOWN: WorkflowState = {
@@ -18,8 +18,8 @@ const BREAK_DOWN: WorkflowState = {
   stage: 'due',
 };
 
-/** A break-down is a task of one read-only step. Once its proposal is accepted, its card has served, and goes. */
-export class BreakDowns extends Service {
+/** A breakdown is a task of one read-only step. Once its list is accepted, its card has served, and goes. */
+export class Breakdowns extends Service {
   async start(request: NewTask): Promise<string> {
     const { tasks } = this.services;
     const title = request.title ?? shorten(`Break down: ${titleFrom(request.prompt)}`, LIMITS.titleLength);
@@ -28,24 +28,24 @@ export class BreakDowns extends Service {
     return id;
   }
 
-  edit(id: string, proposal: ProposedTask[]): void {
+  edit(id: string, breakdown: BreakdownItem[]): void {
     const state = this.#waiting(id);
-    inOrder(proposal);
+    inOrder(breakdown);
     this.store.transaction(() => {
-      const proposalId = saveText(this.store, JSON.stringify(proposal));
+      const breakdownId = saveText(this.store, JSON.stringify(breakdown));
       this.services.conversations.note(id, 'workflow', 'The proposed tasks were edited.');
-      this.services.workflows.amend(id, { ...state, proposalId, edited: true, outcome: 'done' });
+      this.services.workflows.amend(id, { ...state, breakdownId, edited: true, outcome: 'done' });
     });
   }
 
-  /** Gives the new tasks' ids. They run on the agent that the break-down was given. */
-  async accept(id: string, edited?: ProposedTask[]): Promise<string[]> {
+  /** Gives the new tasks' ids. They run on the agent that the breakdown was given. */
+  async accept(id: string, edited?: BreakdownItem[]): Promise<string[]> {
     const { conversations, tasks, cleanUp } = this.services;
     const created = this.store.transaction(() => {
       const state = this.#waiting(id);
-      const proposal = edited ?? readJson<ProposedTask[]>(this.store, state.proposalId);
-      if (!proposal)
-        throw refusal('NO_PROPOSAL', 'No tasks have been proposed.', `Ask again with \`signalbox task deny ${id}\`.`);
+      const breakdown = edited ?? readJson<BreakdownItem[]>(this.store, state.breakdownId);
+      if (!breakdown)
+        throw refusal('NO_BREAKDOWN', 'No tasks have been proposed.', `Ask again with \`signalbox task deny ${id}\`.`);
       const { projectId, baseBranch, executor, executorNamed, priority, labels, choice } = conversations.task(id);
       const shared = {
         ...choice,
@@ -56,21 +56,21 @@ export class BreakDowns extends Service {
         labels,
       };
       const ids = new Map<string, string>();
-      for (const { key, title, prompt, after = [] } of inOrder(proposal)) {
+      for (const { key, title, prompt, after = [] } of inOrder(breakdown)) {
         const dependsOn = after.flatMap((other) => ids.get(other) ?? []);
         ids.set(key, tasks.insert({ ...shared, title, prompt, dependsOn }));
       }
       const made = [...ids.values()];
-      const proposalId = saveText(this.store, JSON.stringify(proposal));
+      const breakdownId = saveText(this.store, JSON.stringify(breakdown));
       conversations.note(id, 'workflow', `Added ${counted(made.length, 'task')} to the backlog: ${made.join(', ')}.`);
       conversations.update(id, {
         status: 'stopped',
-        workflow: { ...state, stage: 'ended', proposalId, created: made },
+        workflow: { ...state, stage: 'ended', breakdownId, created: made },
       });
       return made;
     });
     // The tasks are made, whatever becomes of the card.
-    await cleanUp.deleteTask(id).catch((error: unknown) => this.services.log('Removing a break-down', error));
+    await cleanUp.deleteTask(id).catch((error: unknown) => this.services.log('Removing a breakdown', error));
     return created;
   }
 
@@ -78,13 +78,17 @@ export class BreakDowns extends Service {
     const task = this.services.conversations.task(id);
     const { workflow } = task;
     if (workflow?.created)
-      throw refusal('PROPOSAL_ACCEPTED', `Its tasks have been added already: ${workflow.created.join(', ')}.`);
+      throw refusal('BREAKDOWN_ACCEPTED', `Its tasks have been added already: ${workflow.created.join(', ')}.`);
     if (
       workflow?.stage === 'gate' &&
       stepOf(workflow).kind === 'breakdown' &&
       atRest(task, 'changed').queue.length === 0
     )
       return workflow;
-    throw refusal('NO_PROPOSAL', `${id} has no proposed tasks that wait for you.`, 'See `signalbox breakdown --help`.');
+    throw refusal(
+      'NO_BREAKDOWN',
+      `${id} has no proposed tasks that wait for you.`,
+      'See `signalbox breakdown --help`.',
+    );
   }
 }

@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { toast } from 'sonner';
 import { isActive } from '../../contracts/task-status.ts';
 import type { Task } from '../../contracts/tasks.ts';
-import type { ProposedTask } from '../../contracts/workflows.ts';
+import type { BreakdownItem } from '../../contracts/workflows.ts';
 import { api, useApi } from '../data/api.ts';
 import { attempt, useCommand } from '../data/attempt.ts';
 import { count } from '../lib/format.ts';
@@ -15,14 +15,14 @@ import { WithCode } from '../ui/code.tsx';
 import { Dialog, type DialogControl } from '../ui/dialog.tsx';
 import { Field, Textarea } from '../ui/fields.tsx';
 import { Callout, InlineError, Skeleton, Spinner } from '../ui/states.tsx';
+import { BreakdownEditor } from './breakdown-editor.tsx';
 import { openSendBack } from './gate.tsx';
-import { ProposalEditor } from './proposal-editor.tsx';
 
 const TITLE = 'Break down a goal';
 const BLANK: Agent & { prompt: string } = { prompt: '' };
 
 function Goal({ projectId, onStart, onClose }: { projectId: string; onStart: (id: string) => void } & DialogControl) {
-  const [draft, setDraft] = useStored(`break-down.${projectId}`, BLANK);
+  const [draft, setDraft] = useStored(`breakdown.${projectId}`, BLANK);
   const start = useCommand(
     async () => {
       const { id } = await api.call('POST /breakdowns', { body: { ...draft, projectId } });
@@ -61,14 +61,14 @@ function Goal({ projectId, onStart, onClose }: { projectId: string; onStart: (id
   );
 }
 
-function Proposal({ task, onClose }: { task: Task } & DialogControl) {
+function Breakdown({ task, onClose }: { task: Task } & DialogControl) {
   const params = { id: task.id };
   // Edits outlive the dialog, until the agent proposes anew.
-  const [edits, setEdits] = useStored<ProposedTask[] | null>(`proposal.${task.runs.at(-1)?.id}`, null);
-  const tasks = edits ?? task.workflow?.proposal ?? [];
+  const [edits, setEdits] = useStored<BreakdownItem[] | null>(`breakdown.${task.runs.at(-1)?.id}`, null);
+  const tasks = edits ?? task.workflow?.breakdown ?? [];
   const accept = useCommand(
     async () => {
-      const made = await api.call('POST /tasks/:id/proposal/accept', { params, body: { tasks } });
+      const made = await api.call('POST /tasks/:id/breakdown/accept', { params, body: { tasks } });
       toast(`Added ${count(made.length, 'task')} to the backlog`);
       onClose();
       setEdits(null);
@@ -77,7 +77,7 @@ function Proposal({ task, onClose }: { task: Task } & DialogControl) {
   );
   const sendBack = useCommand(
     async () => {
-      if (edits?.length) await api.call('PUT /tasks/:id/proposal', { params, body: { tasks: edits } });
+      if (edits?.length) await api.call('PUT /tasks/:id/breakdown', { params, body: { tasks: edits } });
       openSendBack(task.id, task.workflow?.gate);
     },
     { inline: true },
@@ -105,7 +105,7 @@ function Proposal({ task, onClose }: { task: Task } & DialogControl) {
       }
     >
       {task.workflow?.gate === 'unreadable' && <Callout tone="warning">{task.holdReason}</Callout>}
-      <ProposalEditor tasks={tasks} onChange={setEdits} />
+      <BreakdownEditor tasks={tasks} onChange={setEdits} />
     </Dialog>
   );
 }
@@ -130,11 +130,11 @@ function Progress({ task }: { task: Task }) {
 
 function Begun({ id, onClose }: { id: string } & DialogControl) {
   const { data: task, error } = useApi('GET /tasks/:id', { params: { id } });
-  if (task?.waitingFor === 'approval') return <Proposal task={task} onClose={onClose} />;
+  if (task?.waitingFor === 'approval') return <Breakdown task={task} onClose={onClose} />;
   return (
     <Dialog
       title={TITLE}
-      description="You can close this. Its card on the board keeps the proposal."
+      description="You can close this. Its card on the board keeps the proposed tasks."
       size="large"
       onClose={onClose}
     >
@@ -143,7 +143,7 @@ function Begun({ id, onClose }: { id: string } & DialogControl) {
   );
 }
 
-export default function BreakDownDialog({
+export default function BreakdownDialog({
   projectId,
   taskId,
   onClose,

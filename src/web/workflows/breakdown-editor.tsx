@@ -1,22 +1,22 @@
 import { CornerDownRight, Plus, Trash2 } from 'lucide-react';
 import { LIMITS } from '../../contracts/limits.ts';
-import type { ProposedTask } from '../../contracts/workflows.ts';
+import type { BreakdownItem } from '../../contracts/workflows.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Input, Textarea } from '../ui/fields.tsx';
 import { Picker } from '../ui/picker.tsx';
 
 interface Props {
-  tasks: ProposedTask[];
-  onChange: (tasks: ProposedTask[]) => void;
+  tasks: BreakdownItem[];
+  onChange: (tasks: BreakdownItem[]) => void;
 }
 
-export function ProposalEditor({ tasks, onChange }: Props) {
+export function BreakdownEditor({ tasks, onChange }: Props) {
   const numberOf = (key: string) => tasks.findIndex((task) => task.key === key) + 1;
-  const change = (key: string, fields: Partial<ProposedTask>) =>
+  const change = (key: string, fields: Partial<BreakdownItem>) =>
     onChange(tasks.map((task) => (task.key === key ? { ...task, ...fields } : task)));
 
   /** Those that waited for it now wait for what it waited for. */
-  function remove({ key, after: inherited = [] }: ProposedTask) {
+  function remove({ key, after: inherited = [] }: BreakdownItem) {
     const rest = tasks.filter((task) => task.key !== key);
     const without = (after: string[] = []) => [
       ...new Set(after.flatMap((other) => (other === key ? inherited : other))),
@@ -94,7 +94,7 @@ export function ProposalEditor({ tasks, onChange }: Props) {
         variant="ghost"
         icon={Plus}
         className="self-start"
-        disabled={tasks.length >= LIMITS.proposedTasks}
+        disabled={tasks.length >= LIMITS.breakdownItems}
         onClick={add}
       >
         Add a task
