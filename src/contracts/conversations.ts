@@ -39,6 +39,10 @@ export const Run = z
     helperModels: z.array(z.string()).optional(),
     startedAt: z.string(),
     endedAt: z.string().optional(),
+    /** Time in waits for a permission or an answer that are over. It counts toward no figure or budget. */
+    waitedMs: z.number().optional(),
+    /** When the present wait began. */
+    waitingSince: z.string().optional(),
     usage: Usage.optional(),
     error: ErrorInfo.optional(),
     /** The commit that holds the worktree as this run left it. */
@@ -120,7 +124,7 @@ export const conversationFields = {
   error: ErrorInfo.optional(),
   /** Summed over all runs. */
   usage: Usage.optional(),
-  /** Time spent in runs that have ended. */
+  /** Time spent in runs that have ended, without their waits for a person. */
   durationMs: z.number(),
   /** Opens the session in the agent's own terminal. */
   resumeCommand: z.string().optional(),

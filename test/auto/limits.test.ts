@@ -130,6 +130,29 @@ test('a budget pauses a run in the middle, keeps its work, and raising it goes o
   expect((await world.act(slow.id, 'stop')).status).toBe('stopped');
 });
 
+test('time that a run waits for a person is not its time, and spends no budget', async () => {
+  const project = await world.project();
+  const agent = await world.acp('polite');
+  agent.script('Ask first', [{ write: 'asked', content: 'x', ask: true }]);
+  const { id } = await project.run('Ask first', { model: 'polite', permissions: 'ask' });
+  const spent = async () =>
+    (await world.call('GET /projects/:id/budgets', { params: { id: project.id } })).spentToday.minutes;
+  const [{ startedAt, waitingSince }] = (await world.task(id)).runs;
+  const worked = Date.parse(waitingSince) - Date.parse(startedAt);
+  await world.restart();
+  expect(await spent()).toBeLessThanOrEqual(worked / 60_000);
+
+  const answeredAt = Date.now();
+  await world.cli(['task', 'approve', id]);
+  const {
+    runs: [run],
+    durationMs,
+  } = await reaches(world, { id }, 'review');
+  expect(run.waitingSince).toBeUndefined();
+  expect(run.waitedMs).toBeGreaterThanOrEqual(answeredAt - Date.parse(waitingSince));
+  expect(durationMs).toBe(Date.parse(run.endedAt) - Date.parse(startedAt) - run.waitedMs);
+});
+
 test("a day's budget holds the backlog, and a cost that nobody reported is unknown", async () => {
   const project = await world.project();
   const cli = (...args) => world.cli(['budget', ...args], { cwd: project.path });

@@ -1,3 +1,4 @@
+import { taskMs } from '../../contracts/run-time.ts';
 import type { Task } from '../../contracts/tasks.ts';
 import { stdout, table } from '../terminal/output.ts';
 import { duration, oneLine } from '../terminal/text.ts';
@@ -14,7 +15,7 @@ export function raceTable(attempts: Task[]): string {
       describeStatus(task) + (task.race?.picked === task.id ? ', picked' : ''),
       task.check === 'none' ? '-' : task.check,
       describeChanges(task) ?? '-',
-      run ? duration(task.durationMs + (run.endedAt ? 0 : Date.now() - Date.parse(run.startedAt))) : '-',
+      run ? duration(taskMs(task)) : '-',
       describeCost({ costUsd: task.usage?.costUsd }),
       run ? describeModel(run) : '-',
     ];

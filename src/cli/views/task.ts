@@ -1,4 +1,5 @@
 import { describeBudget } from '../../contracts/budget-text.ts';
+import { runMs, taskMs } from '../../contracts/run-time.ts';
 import type { Task } from '../../contracts/tasks.ts';
 import { facts, stdout, table } from '../terminal/output.ts';
 import { ago, clean, count, duration, indent, oneLine } from '../terminal/text.ts';
@@ -90,7 +91,7 @@ function outcomeFacts(task: Task) {
     Workflow: describeSteps(task),
     Race: describeRace(task),
     Model: run && describeModel(run),
-    Time: run && duration(task.durationMs + (run.endedAt ? 0 : Date.now() - Date.parse(run.startedAt))),
+    Time: run && duration(taskMs(task)),
     Cost: run && describeCost(task.usage),
     Changes: describeChanges(task),
     Check: run && describeCheck(task),
@@ -156,7 +157,7 @@ export function taskDetails(task: Task): string {
   const runs = task.runs.map((run) => [
     String(run.number),
     run.rewound ? `${run.status}, rewound` : run.status,
-    run.endedAt ? duration(Date.parse(run.endedAt) - Date.parse(run.startedAt)) : '',
+    run.endedAt ? duration(runMs(run)) : '',
     describeModel(run),
   ]);
   return [

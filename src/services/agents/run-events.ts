@@ -1,4 +1,5 @@
 import type { AgentRequest, Run } from '../../contracts/conversations.ts';
+import { afterWait } from '../../contracts/run-time.ts';
 import { toolSubject } from '../../contracts/tools.ts';
 import type { JobEvent } from '../../contracts/worker-jobs.ts';
 import type { ConversationRecord, RunRecord } from '../../store/records.ts';
@@ -104,6 +105,8 @@ export class RunEvent {
   #waitFor(requests: AgentRequest[]): void {
     const [first] = requests;
     const waitingFor = first && (first.kind === 'permission' ? 'permission' : 'answer');
+    const { run } = this.#record;
+    this.#patchRun(first ? { waitingSince: run.waitingSince ?? this.#at } : afterWait(run, this.#at));
     this.#update({ requests, status: first ? 'waiting' : 'running', phase: 'agent', waitingFor });
   }
 

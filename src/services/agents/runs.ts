@@ -1,6 +1,7 @@
 import type { Run } from '../../contracts/conversations.ts';
 import type { ErrorInfo } from '../../contracts/errors.ts';
 import { toErrorInfo } from '../../contracts/failure.ts';
+import { afterWait, runMs } from '../../contracts/run-time.ts';
 import { newId } from '../../platform/ids.ts';
 import type { RunRecord } from '../../store/records.ts';
 import { LOCAL } from '../executors/executors.ts';
@@ -106,8 +107,9 @@ export class Runs extends Service {
     const { run, conversationId: id, choice, began } = record;
     const conversation = conversations.get(id);
     const scope = { runId: run.id, provider: run.provider };
-    const endedAt = new Date();
+    const endedAt = new Date().toISOString();
     const error = cause && { ...cause, provider: cause.provider ?? run.provider };
+    const ended = { ...run, ...afterWait(run, endedAt), status, error, endedAt };
     const asked = record.step
       ? this.services.workflows.choiceFor(conversation, record.turns.at(-1))
       : conversation.choice;
@@ -116,10 +118,7 @@ export class Runs extends Service {
       conversations.emit(id, { type: 'request_settled', requestId: request.id }, scope);
     if (error) conversations.emit(id, { type: 'error', error }, scope);
     conversations.emit(id, { type: 'run_ended', status, usage: run.usage }, scope);
-    this.store.runs.patch(run.id, {
-      run: { ...run, status, error, endedAt: endedAt.toISOString() },
-      endSeq: this.store.events.head,
-    });
+    this.store.runs.patch(run.id, { run: ended, endSeq: this.store.events.head });
     const isUnusable = /_NOT_(INSTALLED|AUTHENTICATED)$/.test(error?.code ?? '');
     if (run.executor === LOCAL && (isUnusable || status === 'completed'))
       this.services.probes.heardFromRun(run.provider, !isUnusable);
@@ -130,7 +129,7 @@ export class Runs extends Service {
       activity: undefined,
       error,
       usage: addUsage(conversation.usage, run.usage),
-      durationMs: conversation.durationMs + endedAt.getTime() - Date.parse(run.startedAt),
+      durationMs: conversation.durationMs + runMs(ended),
       defaultChoice:
         conversation.defaultChoice ?? (isDefault ? { model: choice.model, profile: choice.profile } : undefined),
       // A session that never got to answer may lack the history that it was handed.

@@ -1,5 +1,6 @@
 import type { Run, Usage } from '../../contracts/conversations.ts';
 import type { Figures, Insights, Reported } from '../../contracts/insights.ts';
+import { runMs } from '../../contracts/run-time.ts';
 
 const MOST_DAYS = 366;
 
@@ -61,7 +62,7 @@ function modelOf({ model, reportedModels, helperModels }: Run): string | undefin
 function figures(entries: readonly Entry[]): Figures {
   const runs = entries.map(({ run }) => run);
   const tasks = (test: (entry: Entry) => unknown) => new Set(entries.filter(test).map(({ task }) => task)).size;
-  const times = runs.map(({ startedAt, endedAt = '' }) => Math.max(0, Date.parse(endedAt) - Date.parse(startedAt)));
+  const times = runs.map((run) => runMs(run));
   return {
     runs: runs.length,
     failedRuns: runs.filter(({ status }) => status === 'failed').length,

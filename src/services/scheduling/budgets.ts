@@ -1,6 +1,7 @@
 import type { ProjectBudgets, ProjectBudgetsChange } from '../../contracts/auto.ts';
 import type { Budget, Spending } from '../../contracts/budgets.ts';
 import type { Run } from '../../contracts/conversations.ts';
+import { runMs } from '../../contracts/run-time.ts';
 import { counted } from '../../platform/text.ts';
 import type { ConversationRecord, RunRecord, TaskRecord } from '../../store/records.ts';
 import { Service } from '../service.ts';
@@ -59,8 +60,9 @@ export class Budgets extends Service {
 
   /** How long until a budget in time stops the task's run, if nothing else changes. */
   msLeft(task: TaskRecord): number {
+    if (this.liveRun(task)?.waitingSince) return Number.POSITIVE_INFINITY;
     const [own, day] = [this.#ofTask(task).minutes, this.#budgets.get(task.projectId)?.day?.minutes];
-    const runs = () => Math.max(1, this.#liveRuns(task.projectId).length);
+    const runs = () => Math.max(1, this.#liveRuns(task.projectId).filter((run) => !run.waitingSince).length);
     const minutes = Math.min(
       own === undefined ? Number.POSITIVE_INFINITY : own - this.#spentBy(task).minutes,
       day === undefined ? Number.POSITIVE_INFINITY : (day - this.#spentToday(task.projectId).minutes) / runs(),
@@ -110,7 +112,7 @@ export class Budgets extends Service {
   #spentBy(task: TaskRecord): Spending {
     const ended = addSpending(NOTHING_SPENT, task.usage, task.durationMs);
     const run = this.liveRun(task);
-    return run ? addSpending(ended, run.usage, Date.now() - Date.parse(run.startedAt)) : ended;
+    return run ? addSpending(ended, run.usage, runMs(run)) : ended;
   }
 
   #endedToday(projectId: string): Spending {
@@ -131,7 +133,7 @@ export class Budgets extends Service {
   }
 }
 
-function msToday({ startedAt }: Run): number {
+function msToday(run: Run): number {
   const now = Date.now();
-  return now - Math.max(Date.parse(startedAt), midnight(now));
+  return Math.min(runMs(run, now), now - midnight(now));
 }

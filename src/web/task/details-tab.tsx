@@ -1,5 +1,6 @@
 import { describeBudget } from '../../contracts/budget-text.ts';
 import type { Run } from '../../contracts/conversations.ts';
+import { runMs } from '../../contracts/run-time.ts';
 import type { Task } from '../../contracts/tasks.ts';
 import { describeUsage, formatDuration, formatTime } from '../lib/format.ts';
 import { ModelLabel } from '../models/model-label.tsx';
@@ -21,7 +22,7 @@ function copyable(text: string | undefined) {
 }
 
 function RunRow({ run }: { run: Run }) {
-  const time = run.endedAt && formatDuration(Date.parse(run.endedAt) - Date.parse(run.startedAt));
+  const time = run.endedAt && formatDuration(runMs(run));
   return (
     <div className="flex flex-wrap items-center gap-x-3">
       <span className="font-medium">Run {run.number}</span>

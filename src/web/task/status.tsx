@@ -11,6 +11,7 @@ import {
   LoaderCircle,
   type LucideIcon,
 } from 'lucide-react';
+import { taskMs } from '../../contracts/run-time.ts';
 import type { Task, TaskStatus } from '../../contracts/tasks.ts';
 import { withoutCommand } from '../auto/words.ts';
 import { errorHeadline } from '../lib/error-headline.ts';
@@ -74,13 +75,12 @@ export function statusLine(task: Task): { text: string; tone: Tone } | undefined
 /** Time spent in runs, ticking while one goes on, and the cost where the agent reported one. */
 export function TimeAndCost({ task }: { task: Task }) {
   const run = task.runs.at(-1);
-  const running = run?.status === 'running';
-  const now = useNow(1000, running);
+  const now = useNow(1000, run?.status === 'running' && !run.waitingSince);
   if (!run) return null;
   const cost = task.usage?.costUsd;
   return (
     <span className="shrink-0 text-xs whitespace-nowrap text-muted tabular-nums">
-      {formatDuration(task.durationMs + (running ? now - Date.parse(run.startedAt) : 0))}
+      {formatDuration(taskMs(task, now))}
       {cost !== undefined && ` · ${formatCost(cost)}`}
     </span>
   );

@@ -1,5 +1,6 @@
 import { ArrowRight, CircleCheck, CircleSlash, CircleX } from 'lucide-react';
 import type { ModelDecision } from '../../../contracts/models.ts';
+import { runMs } from '../../../contracts/run-time.ts';
 import { describeUsage, formatDuration } from '../../lib/format.ts';
 import { providerIcon, useProvider } from '../../models/providers.ts';
 import { useLogContext } from '../context.ts';
@@ -54,7 +55,7 @@ export function RunEnd({ entry }: EntryProps<'run_ended'>) {
   const helpers = run?.helperModels ?? [];
   const answered = run?.reportedModels.filter((model) => !helpers.includes(model)) ?? [];
   const parts = [
-    run ? `${label} after ${formatDuration(Date.parse(entry.at) - Date.parse(run.startedAt))}` : label,
+    run ? `${label} after ${formatDuration(runMs(run, Date.parse(entry.at)))}` : label,
     ...describeUsage(entry.usage),
     answered.length > 0 && `answered by ${answered.join(', ')}`,
     helpers.length > 0 && `helped by ${helpers.join(', ')}`,
