@@ -17,6 +17,8 @@ workflows:
     steps:
       - { name: tests, gate: none }
       - { name: code, prompt: Make the tests pass., gate: person }
+  handed-on:
+    steps: [{ name: first, gate: none }, { name: second, profile: cursor-auto }]
   haunted:
     steps: [{ name: build, profile: ghost }]
 `;
@@ -38,6 +40,15 @@ const reply = (id, decision, message?) =>
 const callsIn = ({ worktree }) => world.cursor.calls().filter(({ cwd }) => cwd === worktree);
 const statuses = async (id) => (await world.events(id, 'status')).map(({ status }) => status);
 const verdict = (word, findings = []) => ({ text: JSON.stringify({ verdict: word, summary: 'Looked.', findings }) });
+
+test("a step's model warning stays on the card through the later steps, until a person speaks", async () => {
+  const { id } = await project.run('Misspelt', { model: 'cursor:no-such-model', workflow: 'handed-on' });
+  const task = await world.task(id);
+  expect(task.runs.map(({ model }) => model.outcome)).toEqual(['provider_default', 'applied']);
+  expect(task.warnings).toMatchObject([{ kind: 'model_selection' }]);
+  await world.cli(['task', 'send', id, 'More', '--model', 'cursor-auto']);
+  expect((await world.settled(id)).warnings).toEqual([]);
+});
 
 test('plan first: a read-only plan is sent back, edited, kept over a restart, approved, built and rewound', async () => {
   world.cursor.script('Add greeting', [{ write: 'early.txt', content: 'x' }, { text: 'Plan one' }]);

@@ -52,6 +52,11 @@ export function newTurn(store: Store, text: string, turn: Omit<Turn, 'id'>): Tur
   return { ...turn, id };
 }
 
+/** A next step, a repair or the resolving of a conflict: no person has looked at the run before it. */
+export function followsByItself(turn: Turn | undefined): boolean {
+  return turn?.purpose === 'step' || turn?.purpose === 'repair' || turn?.purpose === 'resolve';
+}
+
 export function textOf(store: Store, turns: Turn[]): string {
   return turns.map(({ id }) => store.texts.get(id) ?? '').join('\n\n');
 }

@@ -6,6 +6,7 @@ import type { ConversationRecord, RunRecord } from '../../store/records.ts';
 import type { Services } from '../services.ts';
 import type { ConversationChange } from './conversations.ts';
 import { isAside } from './hand-over.ts';
+import { followsByItself } from './messages.ts';
 
 type EventOf<Type extends JobEvent['type']> = Extract<JobEvent, { type: Type }>;
 
@@ -64,6 +65,7 @@ export class RunEvent {
     const isRepeat = warning && key === modelWarningKey && this.#effectiveBefore() === decision.effective;
     this.#patchRun({ model: decision });
     conversations.emit(id, { type: 'model', decision }, this.#scope, this.#at);
+    if (!warning && followsByItself(this.#record.turns.at(-1))) return;
     if (!warning) conversations.withdraw(id, 'model_selection');
     else if (!isRepeat)
       conversations.warn(id, { kind: 'model_selection', message: warning, decision, executor }, this.#scope, this.#at);
@@ -71,7 +73,8 @@ export class RunEvent {
   }
 
   #effectiveBefore(): string | undefined {
-    const decided = this.#services.store.runs.list(this.#conversation.id).findLast(({ run }) => run.model);
+    const runs = this.#services.store.runs.list(this.#conversation.id).filter(({ run }) => run.model);
+    const decided = runs.findLast(({ run }) => run.step === this.#record.run.step) ?? runs.at(-1);
     return decided?.run.model?.effective;
   }
 

@@ -9,7 +9,7 @@ import { Service } from '../service.ts';
 import type { StepRuns } from '../workflows/step-runs.ts';
 import type { ResolvedAgent } from './agent-resolver.ts';
 import { isAside } from './hand-over.ts';
-import { textOf } from './messages.ts';
+import { followsByItself, textOf } from './messages.ts';
 import { addUsage } from './usage.ts';
 
 /** Warnings that outlast the run that they came with. */
@@ -22,6 +22,9 @@ const LASTING_WARNINGS = [
   'project_file',
   'worktree',
 ];
+
+/** These also outlast a run that follows by itself, so that whoever comes back to the card still sees them. */
+const UNSEEN_WARNINGS = ['model_changed'];
 
 /** Begins and ends the record of each run. `RunJobs` does what lies between. */
 export class Runs extends Service {
@@ -77,7 +80,9 @@ export class Runs extends Service {
         lastRunId: run.id,
         ...(!aside && { tipRunId: run.id, fresh: undefined }),
         ...(workflow && { workflow }),
-        warnings: conversation.warnings.filter(({ kind }) => LASTING_WARNINGS.includes(kind)),
+        warnings: conversation.warnings.filter(
+          ({ kind }) => LASTING_WARNINGS.includes(kind) || (followsByItself(turn) && UNSEEN_WARNINGS.includes(kind)),
+        ),
         jobId: jobs.create({ kind: 'run', handler: 'run', conversationId: id, runId: run.id }),
       });
       const scope = { runId: run.id, provider };
