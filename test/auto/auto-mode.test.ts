@@ -29,6 +29,23 @@ test('the machine is kept awake while work runs, and no longer', async () => {
   await eventually(() => !isRunning(pid));
 });
 
+test('a pool passes over an executor that does not answer', async () => {
+  writeFileSync(join(world.root, 'bin', 'ssh'), '#!/bin/sh\necho "Connection refused" >&2\nexit 255\n', {
+    mode: 0o755,
+  });
+  await world.call('POST /executors', { body: { name: 'gone', kind: 'ssh', host: 'gone' } });
+  const project = await world.project();
+  const stranded = await project.start('Stranded', { executor: 'gone' });
+  await world.until(stranded.id, ({ waitingFor }) => waitingFor === 'executor');
+  const tasks = [];
+  for (const name of ['one', 'two', 'three']) tasks.push(await project.add(writing(name, { gate: 'pool' })));
+  await setAuto(world, project, { on: true, concurrency: 4, executors: ['gone', 'local'] });
+  for (const { id } of tasks) expect((await world.until(id, ({ runs }) => runs.length > 0)).executor).toBe('local');
+  world.cursor.release('pool');
+  await world.act(stranded.id, 'stop');
+  for (const task of tasks) await reaches(world, task, 'review');
+});
+
 test('tasks start by priority within the limit, which a start by hand is free of; failures in a row pause it', async () => {
   const project = await world.project();
   world.cursor.script('Crash', [{ gate: 'crash' }, { stderr: 'boom', exit: 1 }]);

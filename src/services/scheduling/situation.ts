@@ -51,7 +51,13 @@ export class Situation {
     );
     const auto = remembered((projectId) => autoMode.settings(projectId));
     this.#services = services;
-    this.#pool = (projectId) => auto(projectId).executors.filter((name) => capacities.has(name));
+    this.#pool = remembered((projectId) => {
+      const pool = auto(projectId).executors.filter((name) => capacities.has(name));
+      const isAwaited = (name: string) =>
+        this.atWork.some((task) => task.executor === name && task.waitingFor === 'executor');
+      const answering = pool.filter((name) => !isAwaited(name));
+      return answering.length > 0 ? answering : pool;
+    });
     this.dayReached = remembered((projectId) => budgets.dayReached(projectId));
     this.pauses = pauses.list();
     this.atWork = store.conversations.withStatus('running', 'waiting').filter(isAtWork);
