@@ -14,6 +14,7 @@ type StatusListener = (record: ConversationRecord, before: ConversationRecord) =
 /** Reads and writes tasks and chats. Every change is stored together with the events that tell of it. */
 export class Conversations extends Service {
   readonly #statusListeners: StatusListener[] = [];
+  readonly #statusRecorders: StatusListener[] = [];
 
   /** By its id, or by a start of it that only one has. */
   find<Kind extends ConversationRecord['kind']>(
@@ -81,6 +82,7 @@ export class Conversations extends Service {
       if (moves && record.kind === 'task') this.emit(id, { type: 'status', status: record.status });
       this.store.events.changed(record.kind, id, record.projectId);
       if (!moves) return;
+      for (const recorder of this.#statusRecorders) recorder(record, before);
       this.store.afterCommit(() => {
         for (const listener of this.#statusListeners) listener(record, before);
       });
@@ -90,6 +92,11 @@ export class Conversations extends Service {
   /** Called after each change of status is stored. */
   onStatus(listener: StatusListener): void {
     this.#statusListeners.push(listener);
+  }
+
+  /** Called inside the transaction of each change of status, to store what a crash must not part from it. */
+  recordWithStatus(recorder: StatusListener): void {
+    this.#statusRecorders.push(recorder);
   }
 
   /** Resolves once the condition holds. It is tested again after each change. */

@@ -35,9 +35,7 @@ export class WebhookService extends Service {
 
   constructor(services: Services) {
     super(services);
-    services.conversations.onStatus((record, before) =>
-      services.background('Queueing a webhook report', this.#queue(record, before)),
-    );
+    services.conversations.recordWithStatus((record, before) => this.#queue(record, before));
   }
 
   view(): Webhook {
@@ -88,24 +86,20 @@ export class WebhookService extends Service {
     return this.#state.get(ID) ?? { events: WebhookEvent.options, dropped: 0 };
   }
 
-  async #queue(task: ConversationRecord, before: ConversationRecord): Promise<void> {
+  #queue(task: ConversationRecord, before: ConversationRecord): void {
     if (!this.#url || task.kind !== 'task' || before.kind !== 'task') return;
-    // Another listener may have moved it on already.
-    if (task.status !== 'done' && this.services.conversations.get(task.id).status !== task.status) return;
     // A revert that failed leaves the task done, as it was.
     const event = task.status === 'done' && before.merge?.kind === 'revert' ? undefined : eventOf(task);
-    this.store.transaction(() => {
-      const pending = this.#deliveries.list();
-      for (const { report, taskId, attempts } of pending) {
-        if (taskId === task.id && attempts === 0 && report.event !== 'landed') this.#deliveries.delete(report.id);
-      }
-      if (!event || !this.#current.events.includes(event)) return;
-      if (pending[0] && pending.length >= MOST_PENDING) this.#drop(pending[0]);
-      const report = this.#report(event, task);
-      this.#deliveries.put(report.id, { report, taskId: task.id, attempts: 0, dueAt: Date.now() + SETTLE_MS[event] });
-      this.#update({});
-    });
-    this.wake();
+    const pending = this.#deliveries.list();
+    for (const { report, taskId, attempts } of pending) {
+      if (taskId === task.id && attempts === 0 && report.event !== 'landed') this.#deliveries.delete(report.id);
+    }
+    if (!event || !this.#current.events.includes(event)) return;
+    if (pending[0] && pending.length >= MOST_PENDING) this.#drop(pending[0]);
+    const report = this.#report(event, task);
+    this.#deliveries.put(report.id, { report, taskId: task.id, attempts: 0, dueAt: Date.now() + SETTLE_MS[event] });
+    this.#update({});
+    this.store.afterCommit(() => this.wake());
   }
 
   async #deliver(delivery: Delivery): Promise<void> {
@@ -114,6 +108,10 @@ export class WebhookService extends Service {
     if (!this.#deliveries.get(report.id)) return;
     const isSpent = attempts > RETRY_SECONDS.length || Date.now() - Date.parse(report.at) > OLDEST_MS;
     if (!url || isSpent) return this.#drop(delivery);
+    if (report.event === 'needs-you' && this.services.autoMerge.willTake(delivery.taskId)) {
+      this.#deliveries.patch(report.id, { dueAt: Date.now() + SETTLE_MS[report.event] });
+      return;
+    }
     // Counted first, so that a server which dies here does not try for ever.
     this.#deliveries.patch(report.id, { attempts: attempts + 1 });
     const { final, ...lastAttempt } = await postReport(url, report);

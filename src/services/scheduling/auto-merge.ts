@@ -36,6 +36,13 @@ export class AutoMerge extends Service {
     return why && `Auto mode does not land it: ${why}.`;
   }
 
+  /** It is in review only until its turn comes. */
+  willTake(id: string): boolean {
+    const task = this.store.conversations.get(id);
+    if (task?.kind !== 'task' || task.status !== 'review' || task.deletedAt) return false;
+    return this.#merges(task.projectId) && !this.holdReason(task);
+  }
+
   #merges(projectId: string): boolean {
     const { on, merge } = this.services.autoMode.settings(projectId);
     return on && merge;
