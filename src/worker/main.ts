@@ -8,6 +8,7 @@ import { forJobs } from '../platform/environment.ts';
 import { ProcessTree } from '../platform/process-tree.ts';
 import { connectToWorker } from './connect.ts';
 import { claimFolder, type WorkerFolder, workerFolder } from './folder.ts';
+import { removeOldCode } from './old-code.ts';
 import { Worker } from './worker.ts';
 
 async function serve(folder: WorkerFolder): Promise<void> {
@@ -37,6 +38,11 @@ async function attach(folder: WorkerFolder, entry: string): Promise<void> {
   process.stdout.write(JOINED);
   process.stdin.pipe(socket).pipe(process.stdout);
   socket.on('error', () => {}).once('close', () => process.stdout.write('', () => process.exit(0)));
+  try {
+    removeOldCode(folder);
+  } catch {
+    // Another link may be removing the same folders.
+  }
 }
 
 function report(error: unknown): void {

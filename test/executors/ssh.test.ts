@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { systemProgram } from '../support/programs.ts';
@@ -34,6 +34,16 @@ describe.skipIf(!program)('ssh', () => {
     const [root] = readdirSync(join(sshd.home, '.signalbox-worker'));
     expect(readdirSync(join(sshd.home, '.signalbox-worker', root, 'worker-code'))).toHaveLength(1);
     expect(sshd.logins()).toBe(1);
+  });
+
+  test('the code of an earlier worker is removed from the host', async () => {
+    const [root] = readdirSync(join(sshd.home, '.signalbox-worker'));
+    const old = join(sshd.home, '.signalbox-worker', root, 'worker-code', 'earlier');
+    mkdirSync(old);
+    utimesSync(old, 0, 0);
+    await site.world.restart();
+    await (await site.project()).finish('true');
+    await expect.poll(() => existsSync(old)).toBe(false);
   });
 
   test('while the host is away its tasks wait, nothing hangs, and all goes on when it is back', async () => {
