@@ -18,7 +18,10 @@ export class WorkerUpkeep extends Service {
     for (const { id, executor, version } of workers.list()) {
       // Attaching starts a successor, whose first act is to end what is on record.
       if (executor === LOCAL && namesIn(workerFolder(home, version).processes).length > 0)
-        this.services.background('Ending what a worker left', workers.link(id));
+        this.services.background(
+          'Ending what a worker left',
+          workers.withLink(id, () => {}),
+        );
     }
     setTimeout(() => this.services.background('Removing old workers', this.#removeOld()), LEAVING_MS).unref();
   }

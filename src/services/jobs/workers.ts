@@ -91,15 +91,15 @@ export class Workers extends Service {
     return receiving.call(workerId, name, params, value);
   }
 
-  /** A worker may leave, idle, just as it is called. Calls are safe to repeat. */
-  async callAsIs<Name extends CallName>(
-    workerId: string,
-    name: Name,
-    params: CallParams<Name>,
-  ): Promise<CallValue<Name>> {
+  callAsIs<Name extends CallName>(workerId: string, name: Name, params: CallParams<Name>): Promise<CallValue<Name>> {
+    return this.withLink(workerId, (link) => link.call(name, params));
+  }
+
+  /** A worker may leave, idle or killed, just as it is reached. So `use` must be safe to repeat, as calls are. */
+  async withLink<Value>(workerId: string, use: (link: WorkerLink) => Value | Promise<Value>): Promise<Value> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await (await this.link(workerId)).call(name, params);
+        return await use(await this.link(workerId));
       } catch (error) {
         if (attempt === CALL_ATTEMPTS || !isLinkLost(error) || this.store.closed)
           throw this.#explained(workerId, error);
