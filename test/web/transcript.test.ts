@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { filterEntries, LOG_KINDS } from '../../src/web/conversation/log-filter.ts';
-import { Transcript } from '../../src/web/conversation/transcript.ts';
+import { keyOf, Transcript } from '../../src/web/conversation/transcript.ts';
 
 const numbered = (bodies) => bodies.map((body, index) => ({ seq: index + 1, at: '', runId: 'r1', ...body }));
 const stream = (content) => ({ type: 'stream', content });
@@ -76,13 +76,21 @@ describe('folding events', () => {
 
 describe('long replies', () => {
   test('however text is cut into deltas, it is all there once, in rows of bounded size', () => {
-    const delta = fc.constantFrom('word ', 'x'.repeat(700), '.\n\nNext', '\n', '\n\n', ' ');
+    const delta = fc.constantFrom(
+      'word ',
+      'x'.repeat(700),
+      '.\n\nNext',
+      '\n',
+      '\n\n',
+      ' ',
+      'one 😀 burst '.repeat(3000),
+    );
     fc.assert(
-      fc.property(fc.array(delta, { minLength: 1, maxLength: 400, size: 'max' }), (deltas) => {
+      fc.property(fc.array(delta, { minLength: 1, maxLength: 100, size: 'max' }), (deltas) => {
         const entries = fold(['Start', ...deltas].map(stream));
         expect(entries.map(({ content }) => content).join('')).toBe(`Start${deltas.join('')}`);
         expect(Math.max(...entries.map(({ content }) => content.length))).toBeLessThan(17_000);
-        expect(new Set(entries.map(({ seq }) => seq)).size).toBe(entries.length);
+        expect(new Set(entries.map(keyOf)).size).toBe(entries.length);
       }),
       { seed: 1, numRuns: 60 },
     );

@@ -48,9 +48,9 @@ export function useRowState<Value>(key: string, initial: Value): [Value, (value:
 }
 
 /** Props for a `Disclosure` in the log. */
-export function useDisclosure(seq: number, openAtFirst = false) {
+export function useDisclosure(key: number | string, openAtFirst = false) {
   const { searching } = useLogContext();
-  const [open, onToggle] = useRowState(`open ${seq}`, openAtFirst || searching);
+  const [open, onToggle] = useRowState(`open ${key}`, openAtFirst || searching);
   return { open, onToggle };
 }
 

@@ -6,12 +6,17 @@ import { EntryView } from './entries/renderers.tsx';
 import { useHighlight } from './highlight.ts';
 import type { Log, LogState } from './log.ts';
 import type { LogFilter } from './log-filter.ts';
-import type { Entry } from './transcript.ts';
+import { type Entry, keyOf } from './transcript.ts';
 
 /** Within this many pixels of the end, the log follows it. */
 const AT_END = 40;
 /** Within this many pixels of the top, older events are read. */
 const NEAR_TOP = 600;
+
+/** Too low a guess for long texts would have many of them rendered at once, to fill the window. */
+function likelyHeight(entry: Entry | undefined): number {
+  return entry?.type === 'stream' ? Math.max(48, entry.content.length / 5) : 48;
+}
 
 interface LogListProps {
   log: Log;
@@ -32,9 +37,9 @@ export function LogList({ log, state, entries, filter, working, children }: LogL
   const virtualizer = useVirtualizer({
     count: entries.length,
     getScrollElement: () => scroller.current,
-    getItemKey: useCallback((index: number) => entries[index]?.seq ?? index, [entries]),
-    estimateSize: () => 48,
-    initialOffset: () => entries.length * 48,
+    getItemKey: useCallback((index: number) => (entries[index] ? keyOf(entries[index]) : index), [entries]),
+    estimateSize: (index) => likelyHeight(entries[index]),
+    initialOffset: () => entries.reduce((sum, entry) => sum + likelyHeight(entry), 0),
     // Keeps the rows in view where they are when older ones are put before them. Following the end is done here,
     // since the footer and a change in the panel's size count too.
     anchorTo: 'end',

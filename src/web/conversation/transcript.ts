@@ -1,11 +1,18 @@
 import type { Event, EventOf } from '../../contracts/events.ts';
 import type { ModelDecision } from '../../contracts/models.ts';
 
+/** Counts the entries that one event's text has opened before this one. */
+interface Part {
+  part?: number;
+}
+
 /** What is folded into the event that opens an entry. */
 interface Folded {
   tool_use: { result?: EventOf<'tool_result'>; abandoned?: boolean };
   request: { settled?: EventOf<'request_settled'>; abandoned?: boolean };
   run_started: { decision?: ModelDecision };
+  stream: Part;
+  output: Part;
 }
 
 export type EntryOf<Type extends Event['type']> = EventOf<Type> & (Type extends keyof Folded ? Folded[Type] : unknown);
@@ -15,10 +22,17 @@ export type Entry = { [Type in Event['type']]: EntryOf<Type> }[Event['type']];
 
 type Text = EventOf<'stream' | 'thinking' | 'output'>;
 
+/** Tells an entry from all others, however the log is paged. */
+export function keyOf(entry: Entry): string {
+  return `${entry.seq}.${'part' in entry ? entry.part : 0}`;
+}
+
 /** A long text becomes several entries, so that only its last part is rendered again as it grows. */
 const SPLIT_AT_PARAGRAPH = 3000;
 const SPLIT_AT_LINE = 12_000;
-const SPLIT_ANYWHERE = 16_000;
+const LONGEST_LINE = 4000;
+/** A large event is taken in pieces of this size, as if they had come one by one. */
+const PIECE = /.{1,1000}/gsu;
 
 function isText(event: Event | undefined): event is Text {
   return event?.type === 'stream' || event?.type === 'thinking' || event?.type === 'output';
@@ -42,9 +56,8 @@ function openFence(text: string): string | undefined {
 /** Where in `addition` to start a new entry, or -1 to go on with this one. */
 function splitPoint({ type, content }: Text, addition: string): number {
   if (type === 'thinking' || content.length < SPLIT_AT_PARAGRAPH) return -1;
-  if (content.length >= SPLIT_AT_LINE) {
-    return addition.indexOf('\n') + 1 || (content.length >= SPLIT_ANYWHERE ? addition.indexOf(' ') + 1 : -1);
-  }
+  if (content.length - content.lastIndexOf('\n') > LONGEST_LINE) return addition.search(/\s/) + 1 || -1;
+  if (content.length >= SPLIT_AT_LINE) return addition.indexOf('\n') + 1 || -1;
   const paragraph = type === 'stream' ? addition.search(/\n\n\S/) : -1;
   return paragraph >= 0 && !openFence(content + addition.slice(0, paragraph)) ? paragraph + 2 : -1;
 }
@@ -96,20 +109,29 @@ export class Transcript {
   }
 
   #addText(event: Text): void {
-    const last = this.entries.at(-1);
     // A stray line from an agent comes without its line end.
     const isLine = event.type === 'output' && event.source === 'agent' && !event.content.endsWith('\n');
-    const addition = isLine ? `${event.content}\n` : event.content;
+    const text = isLine ? `${event.content}\n` : event.content;
+    const last = this.entries.at(-1);
     if (!isText(last) || !continues(last, event)) {
-      if (addition.trim()) this.entries.push({ ...event, content: addition });
-      return;
+      if (!text.trim()) return;
+      this.entries.push({ ...event, content: '' });
     }
+    for (const { 0: piece, index } of text.matchAll(PIECE))
+      this.#continueText(event, piece, index === 0 && this.#seams.has(event.seq));
+  }
+
+  #continueText(event: Text, addition: string, isSeam: boolean): void {
+    const last = this.entries.at(-1);
+    if (!isText(last)) return;
+    const isOwn = last.seq === event.seq;
     const natural = splitPoint(last, addition);
-    const split = natural < 0 && this.#seams.has(event.seq) ? addition.indexOf('\n\n') + 1 : natural;
+    const split = natural < 0 && isSeam && !isOwn ? addition.indexOf('\n\n') + 1 : natural;
     const content = last.content + (split < 0 ? addition : addition.slice(0, split));
     this.entries[this.entries.length - 1] = { ...last, content };
     if (split < 0) return;
     const fence = event.type === 'stream' && openFence(content);
-    this.entries.push({ ...event, content: (fence ? `${fence}\n` : '') + addition.slice(split) });
+    const part = isOwn && { part: (('part' in last && last.part) || 0) + 1 };
+    this.entries.push({ ...event, ...part, content: (fence ? `${fence}\n` : '') + addition.slice(split) });
   }
 }

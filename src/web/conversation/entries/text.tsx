@@ -6,10 +6,11 @@ import { Disclosure } from '../../ui/disclosure.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
 import { useDisclosure } from '../context.ts';
 import { Prompt } from '../prompt.tsx';
+import { keyOf } from '../transcript.ts';
 import type { EntryProps } from './renderers.tsx';
 import { useWholeEvent } from './whole-event.ts';
 
-/** One huge event can't be split into rows, and parsing it would freeze the page. */
+/** A text with no space in it can't be split into rows, and parsing it would freeze the page. */
 const LONGEST_MARKDOWN = 60_000;
 
 export function MessageEntry({ entry }: EntryProps<'message'>) {
@@ -67,7 +68,7 @@ export function OutputEntry({ entry, live }: EntryProps<'output'>) {
     </>
   );
   return (
-    <Disclosure summary={summary} {...useDisclosure(entry.seq, live && entry.source !== 'agent')}>
+    <Disclosure summary={summary} {...useDisclosure(keyOf(entry), live && entry.source !== 'agent')}>
       <CodeBlock text={live ? text.split('\n').slice(-18).join('\n') : text} />
     </Disclosure>
   );
