@@ -1,7 +1,7 @@
 import { defineConfig } from '@playwright/test';
-import { systemProgram } from './test/support/programs.ts';
+import { CHROMIUMS, systemProgram } from './test/support/programs.ts';
 
-const chromium = systemProgram('chromium', 'chromium-browser', 'google-chrome');
+const chromium = systemProgram(...CHROMIUMS);
 
 export default defineConfig({
   testDir: 'test/browser',

@@ -1,5 +1,5 @@
 import { chromium } from '@playwright/test';
-import { systemProgram } from '../test/support/programs.ts';
+import { CHROMIUMS, systemProgram } from '../test/support/programs.ts';
 import { eventually } from '../test/support/world.ts';
 import { median, ms, ratio, repeated, timed } from './measure.ts';
 import { signalbox, using } from './subjects.ts';
@@ -7,7 +7,7 @@ import { signalbox, using } from './subjects.ts';
 const ARGS = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
 
 export async function inBrowser(work) {
-  const executablePath = systemProgram('chromium', 'chromium-browser', 'google-chrome');
+  const executablePath = systemProgram(...CHROMIUMS);
   if (!executablePath) return [];
   return using(signalbox, (subject) =>
     using(

@@ -7,6 +7,8 @@ import { cpuMs, median, megabytes, ms, now, ratio, repeated, timed } from './mea
 import { freePort, RELAY, signalbox, using } from './subjects.ts';
 
 const IDLE_MS = 10_000;
+/** V8 compacts its heap a few times once a process has gone quiet. */
+const SETTLE_MS = 30_000;
 
 const answers = (port) =>
   new Promise((resolve) => {
@@ -16,15 +18,15 @@ const answers = (port) =>
     );
   });
 
-async function launch(argsFor, env, idleMs = 0) {
+async function launch(argsFor, env, idles = false) {
   const port = await freePort();
   const started = now();
   const { pid } = spawn(process.execPath, argsFor(String(port)), { env, stdio: 'ignore' });
   while (!(await answers(port))) await sleep(5);
   const took = now() - started;
-  await sleep(idleMs);
+  if (idles) await sleep(SETTLE_MS);
   const cpu = cpuMs([pid]);
-  await sleep(idleMs);
+  if (idles) await sleep(IDLE_MS);
   const result = { took, memory: megabytes([pid]), idleCpu: cpuMs([pid]) - cpu };
   await endProcess(pid, 'SIGTERM');
   return result;
@@ -37,7 +39,7 @@ export function startUp() {
       const sides = [(port) => [RELAY, port], (port) => [CLI, 'serve', '--no-open', '--port', port]];
       const runs = await repeated(7, async () => [await launch(sides[0], env), await launch(sides[1], env)]);
       const [floor, ours] = [0, 1].map((side) => median(runs.map((run) => run[side].took)));
-      const [idleFloor, idle] = await Promise.all(sides.map((side) => launch(side, env, IDLE_MS)));
+      const [idleFloor, idle] = await Promise.all(sides.map((side) => launch(side, env, true)));
       return [
         ['start to first answer', ms(floor), ms(ours), 'at most 300 ms more', ours <= floor + 300],
         [

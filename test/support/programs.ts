@@ -15,6 +15,9 @@ function locate(name) {
     });
 }
 
+/** The headless shell comes first, since it takes a quarter less CPU. */
+export const CHROMIUMS = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'];
+
 /** The path of the first of these programs that is installed. Without one, tests that need it are skipped, except in CI. */
 export function systemProgram(...names) {
   const path = names.map(locate).find(Boolean);

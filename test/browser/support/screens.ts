@@ -46,7 +46,8 @@ export async function checkScreen(page, name) {
       await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`) });
     }
     // Legacy mode runs in the page itself, instead of opening another. Only colours differ between the themes.
-    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+    const axeSource = (await page.evaluate(() => 'axe' in window)) ? '/* loaded */' : undefined;
+    const axe = new AxeBuilder({ page, axeSource }).setLegacyMode().options({ resultTypes: ['violations'] });
     const { violations } = await (colorScheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze();
     const findings = violations
       .filter(({ impact }) => impact === 'serious' || impact === 'critical')
