@@ -128,3 +128,9 @@ export async function keepCommits(git: Git, owner: string, commits: string[]): P
   const input = [...new Set(commits)].map((commit) => `update refs/signalbox/${owner}/${commit} ${commit}\n`).join('');
   if (input) await git.run(['update-ref', '--stdin'], { input });
 }
+
+/** Those for whom `keepCommits` has kept something in this repository. */
+export async function keptOwners(git: Git): Promise<string[]> {
+  const refs = await git.run(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/signalbox/']);
+  return [...new Set(refs.match(/^[^/\n]+/gm))];
+}

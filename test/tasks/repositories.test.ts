@@ -1,5 +1,15 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
 import { createWorld } from '../support/world.ts';
@@ -225,4 +235,21 @@ test("a subfolder and a task's worktree name the project, and a plain folder is 
   ]);
   mkdirSync(join(world.root, 'plain'));
   await expect(add(join(world.root, 'plain'))).rejects.toMatchObject({ info: { code: 'NOT_A_REPOSITORY' } });
+});
+
+test('a repository that was moved keeps its tasks, and a copy of one takes none', async () => {
+  const project = await world.project();
+  world.cursor.script('before the move', [{ write: 'a.txt', content: 'a\n' }]);
+  const { id, worktree } = await project.run('before the move');
+  writeFileSync(join(worktree, 'by-hand.txt'), 'mine\n');
+  const add = (path) => world.call('POST /projects', { body: { path } });
+  const [copy, moved] = [`${project.path}-copy`, `${project.path}-moved`];
+  cpSync(project.path, copy, { recursive: true });
+  expect((await add(copy)).id).not.toBe(project.id);
+
+  renameSync(project.path, moved);
+  expect(await add(moved)).toMatchObject({ id: project.id, path: moved, name: basename(moved) });
+  await world.act(id, 'merge');
+  expect((await world.settled(id)).status).toBe('done');
+  expect(['a.txt', 'by-hand.txt'].map((name) => readFileSync(join(moved, name), 'utf8'))).toEqual(['a\n', 'mine\n']);
 });

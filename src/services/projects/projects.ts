@@ -1,10 +1,12 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, isAbsolute } from 'node:path';
 import { notFound, refusal, wrongUsage } from '../../contracts/failure.ts';
+import { PROJECT_DEFAULTS } from '../../contracts/project-defaults.ts';
 import type { Branches, ProjectChange, ProjectConfig, ProjectSettings } from '../../contracts/projects.ts';
 import type { ShellCommand } from '../../contracts/worker-jobs.ts';
 import { Git } from '../../git/git.ts';
-import { branchTip, branchTips, currentBranch, findCheckout } from '../../git/repository.ts';
+import { branchTip, branchTips, currentBranch, findCheckout, listCheckouts } from '../../git/repository.ts';
+import { keptOwners } from '../../git/snapshots.ts';
 import { withChange } from '../../platform/changes.ts';
 import { isInside, realPath } from '../../platform/files.ts';
 import { expandHome } from '../../platform/find-program.ts';
@@ -13,7 +15,6 @@ import type { ProjectRecord } from '../../store/records.ts';
 import { Service } from '../service.ts';
 import { hasUncommittedEdits, PROJECT_FILE, readProjectFile } from './project-file.ts';
 
-const DEFAULT_COMMAND_MINUTES = 30;
 const FILES_SHOWN = 50;
 
 export class Projects extends Service {
@@ -45,8 +46,9 @@ export class Projects extends Service {
     const known = (path: string) => this.#projects.list().find((project) => project.path === path);
     const path =
       known(realPath(folder))?.path ?? this.#ownerOfWorktree(folder)?.path ?? (await findCheckout(new Git(folder)));
-    const project = known(path);
-    if (project && !project.hidden) return project;
+    const moved = known(path) ? undefined : await this.#movedTo(path);
+    const project = known(path) ?? moved;
+    if (project && project !== moved && !project.hidden) return project;
     const { hidden: _, ...shown } = project ?? {
       id: newId(8),
       name: basename(path),
@@ -106,6 +108,20 @@ export class Projects extends Service {
       .slice(0, FILES_SHOWN);
   }
 
+  /** A project whose folder is gone is known again by its tasks' snapshots, which moved with it. */
+  async #movedTo(path: string): Promise<ProjectRecord | undefined> {
+    const lost = this.#projects.list().filter((project) => !existsSync(project.path));
+    if (lost.length === 0) return undefined;
+    const git = new Git(path);
+    // A linked worktree shares the snapshots, and is not the repository.
+    if ((await listCheckouts(git))[0]?.path !== path) return undefined;
+    const owners = new Set((await keptOwners(git)).map((id) => this.store.conversations.get(id)?.projectId));
+    const project = lost.find(({ id }) => owners.has(id));
+    if (!project) return undefined;
+    await git.ask(['worktree', 'repair']);
+    return { ...project, path, name: project.name === basename(project.path) ? basename(path) : project.name };
+  }
+
   #ownerOfWorktree(folder: string): ProjectRecord | undefined {
     const task = this.store.conversations
       .tasksWithWorktrees()
@@ -130,6 +146,6 @@ function inForce(file: ProjectSettings, stored: ProjectSettings): ProjectSetting
 export function projectCommand(settings: ProjectSettings, name: 'setup' | 'check'): ShellCommand | undefined {
   const command = settings[name]?.trim();
   return command
-    ? { command, timeoutMs: (settings.commandTimeoutMinutes ?? DEFAULT_COMMAND_MINUTES) * 60_000 }
+    ? { command, timeoutMs: (settings.commandTimeoutMinutes ?? PROJECT_DEFAULTS.commandTimeoutMinutes) * 60_000 }
     : undefined;
 }

@@ -1,0 +1,9 @@
+import type { ProjectSettings } from './projects.ts';
+
+/** What applies where neither `signalbox.yaml` nor the project's stored settings say anything. */
+export const PROJECT_DEFAULTS = {
+  repairAttempts: 2,
+  commandTimeoutMinutes: 30,
+  mergeStrategy: 'squash',
+  mergeConcurrency: 1,
+} as const satisfies ProjectSettings;
