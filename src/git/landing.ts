@@ -4,7 +4,14 @@ import { Failure, refusal } from '../contracts/failure.ts';
 import { listSome } from '../platform/text.ts';
 import { changedPaths } from './diffs.ts';
 import { type Git, gitFailure } from './git.ts';
-import { branchRef, branchTip, isBeingRebased, listCheckouts, uncommittedPaths } from './repository.ts';
+import {
+  branchRef,
+  branchTip,
+  isBeingRebased,
+  listCheckouts,
+  uncommittedPaths,
+  unfinishedCommand,
+} from './repository.ts';
 
 /**
  * Moves a branch forward from `from` to `to`, and with it any checkout of it. Returns false, having
@@ -31,6 +38,14 @@ export async function advanceBranch(git: Git, branch: string, from: string, to: 
   const tip = await branchTip(git, branch);
   if (result.code === 0 || tip === to) return true;
   if (tip !== from) return false;
+  const unfinished = checkout && (await unfinishedCommand(checkout));
+  if (checkout && unfinished) {
+    throw refusal(
+      'CHECKOUT_BUSY',
+      `A ${unfinished} is unfinished in ${checkout.cwd}. Nothing was changed.`,
+      `Finish it, or run \`git ${unfinished} --abort\`, then merge again.`,
+    );
+  }
   const files = [...result.stderr.matchAll(/^\t(.+)$/gm)].flatMap(([, file]) => file ?? []);
   throw checkout && files.length > 0 ? inTheWay(checkout, files) : gitFailure(args, result);
 }

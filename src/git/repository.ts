@@ -69,6 +69,18 @@ export async function countCommits(git: Git, after: string, upTo: string): Promi
   return Number(await git.run(['rev-list', '--count', upTo, `^${after}`, '--']));
 }
 
+/** The commits that say, as `git revert` writes it, that they revert another. The newest is first. */
+export async function revertsBetween(git: Git, after: string, upTo: string): Promise<{ commit: string; of: string }[]> {
+  const search = ['--fixed-strings', '--grep=This reverts commit ', '--format=%x00%H %B', '--no-commit-header'];
+  const entries = (await git.ask(['rev-list', ...search, upTo, `^${after}`, '--']))?.split('\0') ?? [];
+  return entries.flatMap((entry) =>
+    [...entry.matchAll(/This reverts commit ([0-9a-f]{7,})/g)].map(([, of = '']) => ({
+      commit: entry.slice(0, entry.indexOf(' ')),
+      of,
+    })),
+  );
+}
+
 /** How far a branch is behind its upstream, as of the last fetch. */
 export async function behindUpstream(
   git: Git,
@@ -132,4 +144,14 @@ export async function isBeingRebased(git: Git, branch: string): Promise<boolean>
     ['rebase-merge/head-name', 'rebase-apply/head-name'].map((name) => gitPath(git, name)),
   );
   return names.some((path) => existsSync(path) && readFileSync(path, 'utf8').trim() === branchRef(branch));
+}
+
+const UNFINISHED = { MERGE_HEAD: 'merge', CHERRY_PICK_HEAD: 'cherry-pick', REVERT_HEAD: 'revert' };
+
+/** The git command that has stopped half-way in this checkout, if one has. */
+export async function unfinishedCommand(git: Git): Promise<string | undefined> {
+  for (const [name, command] of Object.entries(UNFINISHED)) {
+    if (await git.ask(['rev-parse', '--quiet', '--verify', name])) return command;
+  }
+  return undefined;
 }

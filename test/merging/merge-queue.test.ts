@@ -74,6 +74,17 @@ describe("the user's checkout", () => {
     expect((await tasks.merge(id)).status).toBe('done');
     expect([project.git('rev-parse', 'HEAD'), project.git('show', 'main:added')]).toEqual([tip, 'x']);
   });
+
+  test('is left alone in the middle of a merge of their own', async () => {
+    const project = await world.project();
+    const { id } = await tasks.work(project, 'echo a > a');
+    project.git('checkout', '-qb', 'side');
+    const side = project.commit({ b: 'b\n' });
+    project.git('checkout', '-q', 'main');
+    project.git('merge', '--no-ff', '--no-commit', 'side');
+    expect(await tasks.merge(id)).toMatchObject({ status: 'review', error: { code: 'CHECKOUT_BUSY' } });
+    expect(project.git('rev-parse', 'MERGE_HEAD')).toBe(side);
+  });
 });
 
 describe('a base that has moved', () => {
@@ -273,6 +284,21 @@ describe('done means on the base', () => {
     project.git('reset', '-q', '--hard', start);
     await expect.poll(statuses).toEqual(['review', 'review', 'review']);
     expect((await tasks.merge(merged.id)).status).toBe('done');
+  });
+
+  test('so not once the user reverts it with git, and again once they revert that', async () => {
+    const project = await world.project();
+    const { id } = await tasks.work(project, 'echo a > a');
+    await tasks.merge(id);
+    await tasks.cleanedUp(id);
+    expect((await world.task(id)).resumeCommand).toBeUndefined();
+    project.git('revert', '--no-edit', 'HEAD');
+    expect(await world.until(id, ({ status }) => status === 'review')).toMatchObject({
+      reverted: { commit: project.git('rev-parse', 'main'), by: 'outside' },
+      warnings: [{ kind: 'left_base' }],
+    });
+    project.git('revert', '--no-edit', 'HEAD');
+    expect((await world.until(id, ({ status }) => status === 'done')).warnings).toEqual([]);
   });
 
   test('so a revert that fails its check leaves the task done', async () => {

@@ -39,7 +39,8 @@ function conversationView(store: Store, record: ConversationRecord, detail: Deta
     error,
     usage,
     durationMs,
-    resumeCommand: record.session?.resumeCommand,
+    // The command starts by going to the worktree.
+    resumeCommand: record.kind === 'task' && !record.worktree ? undefined : record.session?.resumeCommand,
     createdAt,
     updatedAt,
   };

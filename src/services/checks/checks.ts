@@ -11,12 +11,12 @@ import type { Services } from '../services.ts';
 
 const NO_CHECK = 'NO_CHECK';
 
-const INTERRUPTED: ErrorInfo = {
+const interruption = (id: string): ErrorInfo => ({
   code: 'CHECK_INTERRUPTED',
   message: 'The check was interrupted: its worker ended, as when the machine restarts.',
-  suggestion: 'Run it again with `signalbox task retry`.',
+  suggestion: `Run it again with \`signalbox task retry ${id}\`.`,
   retryable: true,
-};
+});
 
 /** Runs the project's check in a task's own worktree. */
 export class Checks extends Service implements JobHandler {
@@ -88,7 +88,7 @@ export class Checks extends Service implements JobHandler {
           'Files changed while the check ran, so its result is stale. If the check writes files, add them to .gitignore.';
         conversations.warn(id, { kind: 'check_changed_files', message });
       }
-      const error = ended.status === 'interrupted' ? INTERRUPTED : ended.error;
+      const error = ended.status === 'interrupted' ? interruption(id) : ended.error;
       if (error?.code === NO_CHECK && !job.stopping && conversations.get(id).queue.length === 0) progress.settle(id);
       else progress.afterCheck(job, { result, error, settings });
     };

@@ -46,7 +46,7 @@ export class Receiving extends Service {
       const isGone = error instanceof Failure && error.info.code === COMMITS_GONE;
       const message = `The files could not be brought back from ${executor}. ${messageOf(error)}`;
       const suggestion = isGone
-        ? 'Carry on from the last snapshot with `signalbox task retry`.'
+        ? `Carry on from the last snapshot with \`signalbox task retry ${task.id}\`.`
         : 'They are still there. Fix the cause, or ask the agent to, then try again.';
       return { status: 'failed', error: { code: 'FILES_NOT_FETCHED', message, suggestion, retryable: true } };
     }

@@ -63,6 +63,12 @@ async function hadChanges(git: Git, { baseCommit, snapshot, diff }: TaskRecord, 
   return before.some((path) => stillChanged.has(path));
 }
 
+/** A commit from outside may hold other work too, so then it is the task's own change. */
+export function landedChange({ landed, baseCommit }: TaskRecord): { from: string; to: string } | undefined {
+  if (landed?.onto) return { from: landed.onto, to: landed.commit };
+  return landed?.snapshot && baseCommit ? { from: baseCommit, to: landed.snapshot } : undefined;
+}
+
 /** A commit of the base that holds the whole change, however it got there: merged, squashed, picked or applied. */
 export async function findOnBase(
   git: Git,

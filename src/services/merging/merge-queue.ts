@@ -1,6 +1,7 @@
 import type { ErrorInfo } from '../../contracts/errors.ts';
 import { refusal, toErrorInfo } from '../../contracts/failure.ts';
 import type { CheckResult } from '../../contracts/merging.ts';
+import { PROJECT_DEFAULTS } from '../../contracts/project-defaults.ts';
 import { advanceBranch } from '../../git/landing.ts';
 import { branchTip, isAncestor, treeOf } from '../../git/repository.ts';
 import { KeyedMutex } from '../../platform/async.ts';
@@ -66,7 +67,7 @@ export class MergeQueue extends Service {
     try {
       const git = projects.git(projectId);
       const tip = await branchTip(git, baseBranch);
-      if (!tip) throw missingBranch(baseBranch, '--base');
+      if (!tip) throw missingBranch(first.id, baseBranch, '--base');
       const { attempt } = first.merge;
       // The server was killed between moving the base and saying so.
       if (
@@ -83,7 +84,7 @@ export class MergeQueue extends Service {
       const action = nextQueueAction(
         queued.map(({ id, merge }) => ({ id, attempt: merge.attempt })),
         tip,
-        settings.mergeConcurrency ?? 1,
+        settings.mergeConcurrency ?? PROJECT_DEFAULTS.mergeConcurrency,
       );
       if (!action) return false;
       task = queued.find(({ id }) => id === action.id) ?? first;

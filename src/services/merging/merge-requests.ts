@@ -1,5 +1,6 @@
 import { Failure, refusal } from '../../contracts/failure.ts';
 import type { MergeStrategy } from '../../contracts/merging.ts';
+import { PROJECT_DEFAULTS } from '../../contracts/project-defaults.ts';
 import { filesWithConflictMarkers } from '../../git/merges.ts';
 import { treeOf } from '../../git/repository.ts';
 import { listSome, shorten } from '../../platform/text.ts';
@@ -9,6 +10,7 @@ import { refuseIfNotPulled } from '../github/remote-merges.ts';
 import { PROJECT_FILE } from '../projects/project-file.ts';
 import { projectCommand } from '../projects/projects.ts';
 import { Service } from '../service.ts';
+import { landedChange } from './examine.ts';
 
 const BODY_LENGTH = 2000;
 
@@ -27,7 +29,7 @@ export class MergeRequests extends Service {
     const settings = await this.services.workspaces.settingsOf(task);
     return {
       message: this.#message(task),
-      strategy: settings.mergeStrategy ?? 'squash',
+      strategy: settings.mergeStrategy ?? PROJECT_DEFAULTS.mergeStrategy,
       check: projectCommand(settings, 'check')?.command,
     };
   }
@@ -72,9 +74,8 @@ export class MergeRequests extends Service {
     return workspaces.exclusively(id, async (task) => {
       if (task.merge?.kind === 'revert') return;
       refuseIfNotPulled(task);
-      const { landed, baseCommit, title, status } = atRest(task, 'reverted');
-      // A commit from outside may hold other work too, so then it is the task's own change that is reversed.
-      const [from, to] = landed?.onto ? [landed.commit, landed.onto] : [landed?.snapshot, baseCommit];
+      const { landed, title, status } = atRest(task, 'reverted');
+      const { from: to, to: from } = landedChange(task) ?? {};
       if (status !== 'done' || !landed || !from || !to)
         throw refusal('TASK_NOT_LANDED', `${id} has not landed, so there is nothing to revert.`);
       const snapshot = { commit: to, tree: await treeOf(projects.git(task.projectId), to), parents: [] };
@@ -107,5 +108,10 @@ export function refuseUnlessFinished(task: TaskRecord): void {
   throw refusal(
     'TASK_NOT_READY',
     `${task.id} is ${task.status === 'backlog' ? 'in the backlog' : task.status}, with no finished work to act on.`,
+    task.status === 'waiting'
+      ? `\`signalbox task show ${task.id}\` says what it waits for. To take its files as they are, stop it first.`
+      : task.status === 'backlog'
+        ? `Start it with \`signalbox task start ${task.id}\`.`
+        : undefined,
   );
 }

@@ -2,12 +2,12 @@ import { existsSync, type FSWatcher, watch } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isActive } from '../../contracts/task-status.ts';
 import type { SnapshotCommit } from '../../contracts/worker-jobs.ts';
-import { branchRef, branchTip, branchTips, commonDir } from '../../git/repository.ts';
+import { branchRef, branchTip, branchTips, commonDir, revertsBetween } from '../../git/repository.ts';
 import { KeyedMutex, within } from '../../platform/async.ts';
 import type { TaskRecord } from '../../store/records.ts';
 import { Service } from '../service.ts';
 import type { Services } from '../services.ts';
-import { type Examined, examine, findOnBase } from './examine.ts';
+import { type Examined, examine, findOnBase, landedChange } from './examine.ts';
 
 const WATCH_DELAY_MS = 300;
 /** A reader waits this long for a fresh look. What it finds later is announced as a change. */
@@ -85,6 +85,7 @@ export class Standing extends Service {
     const { conversations } = this.services;
     this.store.transaction(() => {
       const landed = { commit, at: new Date().toISOString(), by: 'outside' as const, snapshot: snapshot?.commit };
+      conversations.withdraw(id, 'left_base');
       conversations.note(id, 'landed', `Its changes are on ${baseBranch}, as of ${commit.slice(0, 8)}.`);
       conversations.update(id, {
         status: 'done',
@@ -126,13 +127,11 @@ export class Standing extends Service {
     const git = projects.git(projectId);
     const dropped = new Set((await git.ask(['rev-list', last, `^${tip}`, '--']))?.split('\n').filter(Boolean));
     const done = dropped.size > 0 ? this.store.conversations.tasks({ projectId, status: 'done' }) : [];
-    for (const { id, landed, baseBranch, baseCommit } of done) {
-      if (baseBranch !== base || !landed || !dropped.has(landed.commit) || !baseCommit || !landed.snapshot) continue;
-      const commit = await findOnBase(git, {
-        from: landed.onto ?? baseCommit,
-        to: landed.onto ? landed.commit : landed.snapshot,
-        tip,
-      });
+    for (const task of done) {
+      const { id, landed, baseBranch } = task;
+      const change = landedChange(task);
+      if (baseBranch !== base || !landed || !dropped.has(landed.commit) || !change) continue;
+      const commit = await findOnBase(git, { ...change, tip });
       if (conversations.task(id).status !== 'done') continue;
       this.store.transaction(() => {
         if (commit) return conversations.update(id, { landed: { ...landed, commit, onto: undefined } });
@@ -143,7 +142,33 @@ export class Standing extends Service {
         });
       });
     }
+    await this.#noteReverts(projectId, base, last, tip);
     if (this.#seenTips.get(projectId)?.tips[base] === last) this.noteLanding(projectId, base, tip);
+  }
+
+  /** Nor is one that the user took off the base with `git revert`. */
+  async #noteReverts(projectId: string, base: string, last: string, tip: string): Promise<void> {
+    const { conversations, projects } = this.services;
+    const git = projects.git(projectId);
+    const reverts = await revertsBetween(git, last, tip);
+    const done = reverts.length > 0 ? this.store.conversations.tasks({ projectId, status: 'done' }) : [];
+    for (const task of done) {
+      const { id, landed, baseBranch } = task;
+      const revert = reverts.find(({ of }) => landed?.commit.startsWith(of));
+      const change = landedChange(task);
+      if (baseBranch !== base || !revert || !change) continue;
+      const { commit } = revert;
+      if ((await findOnBase(git, { ...change, tip, since: commit })) || conversations.task(id).status !== 'done')
+        continue;
+      this.store.transaction(() => {
+        const reverted = { commit, at: new Date().toISOString(), by: 'outside' as const };
+        conversations.update(id, { status: 'review', landed: undefined, examinedTip: undefined, reverted });
+        conversations.warn(id, {
+          kind: 'left_base',
+          message: `${base} no longer has its changes: the commit ${commit.slice(0, 8)} reverted them.`,
+        });
+      });
+    }
   }
 
   /** Git replaces a ref's file, so it is the folder that is watched. */

@@ -78,7 +78,7 @@ export class Syncing extends Service {
     const { snapshot, baseBranch } = task;
     const from = landedSnapshot ?? task.baseCommit;
     const tip = await branchTip(git, baseBranch);
-    if (!tip) throw missingBranch(baseBranch, '--base');
+    if (!tip) throw missingBranch(id, baseBranch, '--base');
     if (!snapshot || !from || from === tip) return [];
     const { tree, conflicts } = await applyChange(git, { from, to: snapshot.commit, onto: tip });
     if (conflicts.length > 0 && !options.withConflicts) throw conflictFailure(task, conflicts);

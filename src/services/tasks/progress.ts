@@ -2,6 +2,7 @@ import type { RunStatus } from '../../contracts/conversations.ts';
 import type { ErrorInfo } from '../../contracts/errors.ts';
 import { refusal } from '../../contracts/failure.ts';
 import type { CheckResult } from '../../contracts/merging.ts';
+import { PROJECT_DEFAULTS } from '../../contracts/project-defaults.ts';
 import type { ProjectSettings } from '../../contracts/projects.ts';
 import { counted } from '../../platform/text.ts';
 import type { ConversationRecord, JobRecord } from '../../store/records.ts';
@@ -11,8 +12,6 @@ import { projectCommand } from '../projects/projects.ts';
 import { Service } from '../service.ts';
 import { skipsCheck } from '../workflows/next-move.ts';
 import { type Step, stepAfterCheck, stepAfterRun } from './next-step.ts';
-
-const DEFAULT_REPAIR_ATTEMPTS = 2;
 
 /** `settings` is absent if they could not be read. The check then runs, and says why. */
 interface Outcome {
@@ -41,7 +40,7 @@ export class Progress extends Service {
   ): void {
     const { conversations, scheduler } = this.services;
     const { queue, repairs = 0 } = conversations.task(id);
-    const allowed = subject === 'by-hand' ? 0 : (settings?.repairAttempts ?? DEFAULT_REPAIR_ATTEMPTS);
+    const allowed = subject === 'by-hand' ? 0 : (settings?.repairAttempts ?? PROJECT_DEFAULTS.repairAttempts);
     const step = stepAfterCheck({
       passed: result?.passed,
       stopping,
@@ -52,7 +51,7 @@ export class Progress extends Service {
       conversations.update(id, { repairs: repairs + 1, queue: [this.repairTurn(result)] });
       scheduler.proceed(id);
     } else if (step === 'fail') {
-      conversations.fail(id, error ?? checkFailure(result, repairs));
+      conversations.fail(id, error ?? checkFailure(id, result, repairs));
     } else this.#take(id, step);
   }
 
@@ -96,12 +95,11 @@ function needsCheck(conversation: ConversationRecord, settings: ProjectSettings 
   return checkState(conversation) !== 'passed' || conversation.checkResult?.command !== check.command;
 }
 
-function checkFailure(result: CheckResult | undefined, repairs: number): ErrorInfo {
+function checkFailure(id: string, result: CheckResult | undefined, repairs: number): ErrorInfo {
   return {
     code: 'CHECK_FAILED',
     message: `The check \`${result?.command}\` failed${repairs > 0 ? ` after ${counted(repairs, 'repair')}` : ''}. The work is kept.`,
-    suggestion:
-      'Send the agent a hint, let it try again with `signalbox task retry`, or fix the worktree and run `signalbox task check`.',
+    suggestion: `Send the agent a hint, let it try again with \`signalbox task retry ${id}\`, or fix the worktree and run \`signalbox task check ${id}\`.`,
     output: result?.output,
     retryable: true,
   };

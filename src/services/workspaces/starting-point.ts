@@ -16,14 +16,14 @@ export async function startingPoint(git: Git, task: TaskRecord, project: Project
       'Make a first commit, then retry the task.',
     );
   }
-  if (!tip) throw missingBranch(task.baseBranch, '--base');
+  if (!tip) throw missingBranch(task.id, task.baseBranch, '--base');
   const workspacePath = task.workspacePath ?? usualWorkspacePath(project, task.id);
   if (!task.borrowedBranch || !task.branch) {
     return { workspacePath, branch: taskBranchName(task.title, task.id, tips), startCommit: tip, baseCommit: tip };
   }
 
   const startCommit = tips.get(task.branch);
-  if (!startCommit) throw missingBranch(task.branch, '--branch');
+  if (!startCommit) throw missingBranch(task.id, task.branch, '--branch');
   const baseCommit = await git.ask(['merge-base', tip, startCommit]);
   if (!baseCommit)
     throw refusal(
@@ -38,11 +38,11 @@ export function usualWorkspacePath(project: ProjectRecord, taskId: string): stri
   return `worktrees/${slug(project.name) || project.id}/${taskId}`;
 }
 
-export function missingBranch(name: string, flag: string) {
+export function missingBranch(id: string, name: string, flag: string) {
   return refusal(
     'BRANCH_NOT_FOUND',
     `The branch ${name} no longer exists.`,
-    `Bring it back, or choose another with \`signalbox task edit ${flag}\`.`,
+    `Bring it back, or choose another with \`signalbox task edit ${id} ${flag} BRANCH\`.`,
   );
 }
 
