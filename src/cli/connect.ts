@@ -52,7 +52,7 @@ export async function findServerAgain(home: string): Promise<ServerFile> {
       throw refusal(
         'SERVER_SHUT_DOWN',
         'The server was shut down.',
-        'Runs go on without it. Any command starts it again.',
+        'Runs that were not stopped go on without it. Any command starts it again.',
       );
     }
     await sleep(POLL_MS);

@@ -41,7 +41,8 @@ function fieldOf(setting: Setting): Field {
   const kinds = KINDS.filter(({ settings }) => settings.includes(setting)).map(({ kind }) => kind);
   const words = [
     kinds.length < KINDS.length && `(${kinds.join(', ')})`,
-    `${label}.`,
+    // A form needs the label; here the option's name may have said it.
+    !(hint && option.startsWith(`--${label.toLowerCase()} `)) && `${label}.`,
     hint,
     byDefault && `Default: ${byDefault}.`,
     note,

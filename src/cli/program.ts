@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
+import type { Failure } from '../contracts/failure.ts';
 import { commandGroups } from './commands/index.ts';
 import { examples, usageError } from './help.ts';
 import { stdout } from './terminal/output.ts';
@@ -33,7 +34,7 @@ export async function runProgram(args: string[], json: boolean): Promise<void> {
     program.commandsGroup(heading);
     for (const register of commands) register(program);
   }
-  program.helpCommand('help [command]', 'show help for a command');
+  helpCommand(program);
   throwInsteadOfExiting(program);
 
   try {
@@ -45,6 +46,32 @@ export async function runProgram(args: string[], json: boolean): Promise<void> {
   }
 }
 
+/** Commander's own reads only the first word of `help task merge`. */
+function helpCommand(program: Command): void {
+  program
+    .helpCommand(false)
+    .command('help [command...]')
+    .description('show help for a command')
+    .action((words: string[]) => {
+      let command = program;
+      for (const word of words) {
+        const child = childNamed(command, word);
+        if (!child) throw unknownCommand(command, word);
+        command = child;
+      }
+      command.help();
+    });
+}
+
+function childNamed(parent: Command, word: string): Command | undefined {
+  return parent.commands.find((child) => [child.name(), ...child.aliases()].includes(word));
+}
+
+function unknownCommand(parent: Command, word: string): Failure {
+  const names = parent.commands.map((child) => child.name()).join(', ');
+  return usageError(`Unknown command '${word}'.`, names ? `Choose one of ${names}.` : undefined);
+}
+
 function throwInsteadOfExiting(command: Command, name = command.name()): void {
   command.exitOverride((error) => {
     if (error.exitCode === 0) throw error;
@@ -53,6 +80,10 @@ function throwInsteadOfExiting(command: Command, name = command.name()): void {
       const names = command.commands.map((child) => child.name()).join(', ');
       throw usageError(`\`${name}\` needs one of these commands: ${names}.`, help);
     }
+    // A word that names no command was handed to the default one, as in `auto of`.
+    const [word = ''] = command.parent?.args ?? [];
+    if (error.code === 'commander.excessArguments' && command.parent && !childNamed(command.parent, word))
+      throw unknownCommand(command.parent, word);
     const [problem = '', ...rest] = error.message.replace(/^error: /, '').split(/\n\((Did you mean .*)\)$/);
     const hints = [
       rest[0],

@@ -31,7 +31,7 @@ function parseJson(text: string): unknown {
 }
 
 export function describeValue(value: unknown): string {
-  if (value === undefined) return '-';
+  if (value === undefined || value === '' || (Array.isArray(value) && value.length === 0)) return 'none';
   if (Array.isArray(value)) return value.map(describeValue).join(', ');
   return oneLine(typeof value === 'string' ? value : JSON.stringify(value));
 }

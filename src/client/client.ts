@@ -8,7 +8,7 @@ import type {
   StreamRouteKey,
 } from '../contracts/api/index.ts';
 import type { ErrorInfo } from '../contracts/errors.ts';
-import { Failure } from '../contracts/failure.ts';
+import { Failure, wrongUsage } from '../contracts/failure.ts';
 
 export interface Connection {
   /** The server's origin. Empty in the web app, which is served by it. */
@@ -62,7 +62,7 @@ export class Client {
   async #send(key: RouteKey, { params = {}, query = {}, body, signal }: AnyOptions = {}): Promise<Response> {
     const { url, token } = this.connection;
     const [method, pattern = ''] = key.split(' ');
-    const path = pattern.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(params[name] ?? ''));
+    const path = pattern.replace(/:(\w+)/g, (_, name: string) => segment(name, params[name]));
     const search = new URLSearchParams(
       Object.entries(query).flatMap(([name, value]): [string, string][] =>
         value === undefined ? [] : [[name, String(value)]],
@@ -84,6 +84,12 @@ export class Client {
     const refusal = (await response.json().catch(() => undefined)) as { error?: ErrorInfo } | undefined;
     throw refusal?.error ? new Failure(refusal.error, response.status) : unreachable();
   }
+}
+
+/** These values would lead to another route. An empty one comes from a script's unset variable. */
+function segment(name: string, value = ''): string {
+  if (!/^\.{0,2}$/.test(value)) return encodeURIComponent(value);
+  throw wrongUsage('INVALID_REQUEST', value ? `${value} is not a valid ${name}.` : `The ${name} is empty.`);
 }
 
 function unreachable(): Failure {

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { systemProgram } from '../support/programs.ts';
-import { createWorld } from '../support/world.ts';
+import { CLI, createWorld } from '../support/world.ts';
 
 const world = await createWorld({ start: false });
 const repository = world.repository({ 'src/a.txt': 'a\n' });
@@ -21,11 +21,16 @@ describe('with no server', () => {
     [['run', 'fix', 'it'], /Put quotes/],
     [['run', 'x', '--permissions', 'all'], /full, ask, read-only/],
     [['task', 'rewind', 'abc'], /--to or --undo/],
+    [['auto', 'of'], /Unknown command 'of'.*on, off/],
   ])('%j is wrong usage, as JSON', async (args, expected) => {
     const { code, json, stderr } = await cli([...args, '--json']);
     expect([code, stderr]).toEqual([2, '']);
     expect(`${json.error.message} ${json.error.suggestion}`).toMatch(expected);
     expect(world.server()).toBeUndefined();
+  });
+
+  test('help reaches a command inside another', async () => {
+    expect((await cli(['help', 'task', 'merge'])).stdout).toMatch(/^Usage: signalbox task merge /);
   });
 
   const bash = systemProgram('bash');
@@ -73,9 +78,20 @@ describe('with a server', () => {
     const results = await Promise.all([
       cli(['task', 'add', 'x', '--exact-model', '--auto-fallback', '--json']),
       cli(['task', 'show', 'nothing', '--json']),
+      cli(['task', 'merge', '', '--json']),
     ]);
-    expect(results.map(({ code }) => code)).toEqual([2, 1]);
+    expect(results.map(({ code }) => code)).toEqual([2, 1, 2]);
     for (const { json } of results) expect(json.error).toMatchObject({ code: expect.any(String), retryable: false });
+  });
+
+  test('a current folder that was removed is named as the cause', () => {
+    const script = 'mkdir gone && cd gone && rmdir ../gone && "$@" task list --json || true';
+    const options = { cwd: world.root, env: world.env, encoding: 'utf8' };
+    const said = execFileSync('sh', ['-c', script, 'sh', process.execPath, CLI], options);
+    expect(JSON.parse(said).error).toMatchObject({
+      code: 'FOLDER_NOT_FOUND',
+      message: expect.stringContaining('current folder'),
+    });
   });
 
   test('options reach the task, and can be unset', async () => {
@@ -99,6 +115,12 @@ describe('with a server', () => {
     ]);
     expect((await world.call('GET /projects'))[0].settings).toEqual({ copy: ['.env', '.npmrc'], check: 'true' });
     expect(settings.json.silenceTimeoutSeconds).toBe(7200);
+  });
+
+  test('project show gives the default that applies', async () => {
+    const { stdout } = await cli(['project', 'show']);
+    expect(stdout).toMatch(/setup +default +none\n[\s\S]*repairAttempts +default +2\n/);
+    expect(stdout).toMatch(/mergeStrategy +default +squash\n[\s\S]*workflows +default +plan, review\n/);
   });
 
   test('a key from standard input is stored and never printed', async () => {

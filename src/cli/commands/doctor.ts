@@ -117,9 +117,10 @@ async function examineProvider(
     const status = await context.call('POST /providers/:name/probe', { params: { name }, body: { env: context.env } });
     const ready = status.auth === 'signed-in' && !status.problem;
     const result = status.installed ? (ready ? 'ok' : 'warning') : 'absent';
+    // With no fix to give, only the problem says why it was not found.
     const detail =
-      status.installed && status.problem
-        ? `${status.version ?? 'installed'}. ${status.problem}`
+      status.problem && (status.installed || !status.fix)
+        ? `${status.installed ? (status.version ?? 'installed') : 'not found'}. ${status.problem}`
         : describeInstallation(status);
     return { status, finding: { name: label, result, detail, fix: status.fix } };
   } catch (error) {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { describeAmount } from '../../contracts/budget-text.ts';
 import { describeReported, formatTokens, percentOf } from '../../contracts/figures.ts';
 import type { AwaySummary, AwayTask, Figures, Insights, Share } from '../../contracts/insights.ts';
 import { type Context, handle } from '../context.ts';
@@ -9,7 +10,7 @@ import { columns, count, duration, indent, oneLine } from '../terminal/text.ts';
 
 const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
 
-const dollars = (usd: number) => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+const dollars = (usd: number) => describeAmount('usd', usd);
 
 export function insightsCommand(program: Command): void {
   program
@@ -69,8 +70,10 @@ function describeInsights({ total, providers }: Insights): string {
     row(bold(own.provider), own),
     ...own.models.map((figures) => row(`  ${oneLine(figures.model ?? '(not reported)', 50)}`, figures)),
   ]);
-  const headings = ['Model', 'Runs', 'Landed', 'Passed first time', 'Time', 'Tokens in', 'Out', 'Cost'];
-  const known = dim(`${total.costUsd.runs} of ${count(total.runs, 'run')} reported a cost.`);
+  const headings = ['Model', 'Runs', 'Landed', 'First check', 'Time', 'Tokens in', 'Out', 'Cost'];
+  const known = dim(
+    `First check: passed first time. ${total.costUsd.runs} of ${count(total.runs, 'run')} reported a cost.`,
+  );
   return `${table(headings, [...rows, row(bold('Total'), total)])}\n${known}`;
 }
 

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { PROJECT_DEFAULTS } from '../../contracts/project-defaults.ts';
 import type { Project, ProjectSettings } from '../../contracts/projects.ts';
 import { type Context, handle } from '../context.ts';
 import { examples } from '../help.ts';
@@ -72,10 +73,11 @@ async function store(context: Context, settings: Record<string, unknown>): Promi
 
 async function show(context: Context, project: Project): Promise<void> {
   const config = await context.call('GET /projects/:id/config', { params: { id: project.id } });
+  const applies: ProjectSettings = { ...PROJECT_DEFAULTS, ...config.effective };
+  const workflows = await context.call('GET /projects/:id/workflows', { params: { id: project.id } });
   const rows = (Object.keys(await loadShape()) as (keyof ProjectSettings)[]).map((key) => {
     const source = project.settings[key] !== undefined ? 'stored' : config.file[key] !== undefined && 'signalbox.yaml';
-    const value =
-      key === 'workflows' && config.effective[key] ? Object.keys(config.effective[key]) : config.effective[key];
+    const value = key === 'workflows' ? workflows.map(({ name }) => name) : applies[key];
     return [key, source || 'default', oneLine(describeValue(value), 200)];
   });
   context.print({ ...project, config }, () =>

@@ -24,7 +24,7 @@ export function providerTable(providers: ProviderInfo[]): string {
   );
 }
 
-export function providerDetails({ name, config, status, command, keyVariable }: ProviderInfo): string {
+export function providerDetails({ name, config, status, command, keyVariable, capabilities }: ProviderInfo): string {
   const text = (value?: string) => value && oneLine(value);
   const details = facts({
     Status: status && describeInstallation(status),
@@ -38,7 +38,7 @@ export function providerDetails({ name, config, status, command, keyVariable }: 
     'Extra models': text(config.extraModels.join(', ')),
     'In auto mode': config.concurrency !== undefined && `${config.concurrency} at a time`,
     'API key': config.hasApiKey ? text(`stored${keyVariable ? `, given as ${keyVariable}` : ''}`) : 'none stored',
-    'Isolated config': config.isolateConfig && 'yes',
+    'Isolated config': capabilities.modelSelection === 'at-launch' && (config.isolateConfig ? 'yes' : 'no'),
   });
   return `${stdout.colors.bold(name)}  ${config.enabled ? 'enabled' : 'disabled'}\n${indent(details)}`;
 }

@@ -57,17 +57,16 @@ function nextCommands(task: Task): string[] {
     return [look, `approve ${id}`, `deny ${id} REASON`];
   }
   if (task.race && !task.race.picked && task.status === 'review') return [`race ${id}`, 'pick ID'];
-  if (task.waitingFor === 'budget') return [`diff ${id}`, `stop ${id}`];
+  if (task.waitingFor === 'budget') return task.diff?.files ? [`diff ${id}`, `stop ${id}`] : [`stop ${id}`];
   switch (task.status) {
     case 'backlog':
       return task.proposed ? [`accept ${id}`, `start ${id}`, `delete ${id}`] : [`start ${id}`];
     case 'review':
       if (task.pullRequest?.state === 'open') return [`${task.pushed?.current ? 'pr' : 'push'} ${id}`];
       if (task.diff?.files === 0) return [`send ${id} MESSAGE`];
-      return [
-        `diff ${id}`,
-        task.conflicts?.length || task.error?.code.match(/CONFLICT|CHECK_FAILED/) ? `resolve ${id}` : `merge ${id}`,
-      ];
+      if (task.conflicts?.length || task.error?.code.match(/CONFLICT|CHECK_FAILED|COMMIT_REFUSED/))
+        return [`diff ${id}`, `resolve ${id}`];
+      return [`diff ${id}`, task.check === 'failed' ? `send ${id} MESSAGE` : `merge ${id}`];
     case 'failed':
     case 'stopped':
       return [`retry ${id}`];
@@ -105,9 +104,8 @@ function outcomeFacts(task: Task) {
 
 /** What a person must not miss. `shown` holds the messages that are on the screen already. */
 function concerns(task: Task, shown: ReadonlySet<string> = new Set()): string[] {
-  const flags = (task.flags ?? []).map(({ message, files }) => ({ message: `${message} (${files.join(', ')})` }));
   return [
-    ...[...task.warnings, ...flags]
+    ...[...task.warnings, ...(task.flags ?? [])]
       .filter(({ message }) => !shown.has(message))
       .map(({ message }) => describeWarning(message)),
     ...(task.error && !shown.has(task.error.message) ? [describeError(task.error, stdout.colors)] : []),
@@ -123,7 +121,7 @@ export function taskLine(task: Task): string {
     Added: task.workflow?.created?.join(', '),
     Next: next(task),
   });
-  const error = task.status === 'failed' && task.error && describeError(task.error, stdout.colors);
+  const error = task.status === 'failed' && !task.deletedAt && task.error && describeError(task.error, stdout.colors);
   return [headline(task), error, indent(details)].filter(Boolean).join('\n');
 }
 

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { refusal } from '../../../contracts/failure.ts';
+import { isActive } from '../../../contracts/task-status.ts';
 import { type Context, handle } from '../../context.ts';
 import { addFields, type FieldOptions, field, fieldValues, integer } from '../../fields.ts';
 import { readTask } from '../../follow/follow-task.ts';
@@ -46,10 +47,13 @@ async function list(context: Context, options: FieldOptions): Promise<void> {
 }
 
 async function path(context: Context, _: unknown, id: string): Promise<void> {
-  const { worktree, status, deletedAt } = await readTask(context, id);
+  const task = await readTask(context, id);
+  const { worktree, status, deletedAt } = task;
   if (!worktree) {
-    const command = deletedAt ? 'restore' : status === 'backlog' && 'start';
-    const suggestion = command ? `\`signalbox task ${command} ${id}\` gives it one.` : undefined;
+    const command = deletedAt ? `restore ${id}` : status === 'backlog' ? `start ${id}` : `send ${id} MESSAGE`;
+    const suggestion = isActive(task)
+      ? 'It gets one when its run begins.'
+      : `\`signalbox task ${command}\` gives it one.`;
     throw refusal('NO_WORKTREE', `Task ${id} has no worktree.`, suggestion);
   }
   context.print(worktree, clean);
