@@ -58,6 +58,23 @@ export async function nestedRepositories(git: Git, env = {}): Promise<string[]> 
   return (await Promise.all(nested)).flat();
 }
 
+/** Repositories that a change adds as a bare pointer, with no `.gitmodules` entry to say where their files are. */
+export async function strayRepositories(git: Git, from: string, to: string): Promise<string[]> {
+  const fields = await git.list(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to]);
+  const added = fields.filter((_, index) => index % 2 === 1 && /^:(?!160000)\d+ 160000 /.test(fields[index - 1] ?? ''));
+  if (added.length === 0) return [];
+  const entries = await git.ask([
+    'config',
+    '-z',
+    '--blob',
+    `${to}:.gitmodules`,
+    '--get-regexp',
+    '^submodule\\..*\\.path$',
+  ]);
+  const declared = new Set((entries ?? '').split('\0').map((entry) => entry.slice(entry.indexOf('\n') + 1)));
+  return added.filter((path) => !declared.has(path));
+}
+
 /** Changes with any commit, branch, stash or edit made in a nested repository. */
 export async function repositoryState(git: Git): Promise<string> {
   const parts = await Promise.all([

@@ -301,6 +301,19 @@ describe('done means on the base', () => {
     expect((await world.until(id, ({ status }) => status === 'done')).warnings).toEqual([]);
   });
 
+  test('so a folder that is a repository of its own lands only as files, or as a submodule', async () => {
+    const project = await world.project();
+    const nest = (name) => `git init -q ${name}; (cd ${name}; echo v > v; git add v; git commit -qm v)`;
+    const { id, worktree } = await tasks.work(
+      project,
+      `${nest('lib')}; ${nest('sub')}; git submodule -q add ./sub sub`,
+    );
+    await expect(world.act(id, 'merge')).rejects.toMatchObject({ info: { code: 'NESTED_REPOSITORY', files: ['lib'] } });
+    rmSync(join(worktree, 'lib/.git'), { recursive: true });
+    expect((await tasks.merge(id)).status).toBe('done');
+    expect(project.git('show', 'main:lib/v')).toBe('v');
+  });
+
   test('so a revert that fails its check leaves the task done', async () => {
     const project = await world.project();
     const { id } = await tasks.work(project, 'touch needed');

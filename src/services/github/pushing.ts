@@ -122,7 +122,7 @@ export class Pushing extends Service {
       const task = await workspaces.save(id);
       if (!task.snapshot || !(task.diff?.files || task.pushed))
         throw refusal('NOTHING_TO_PUSH', `${id} has changed no files.`, 'Send it a message, or delete it.');
-      await merging.refuseConflictMarkers(task, task.snapshot.commit);
+      await merging.refuseUnfitFiles(task, task.snapshot.commit);
       // A new worktree lacks hooks that a tool wrote into the user's own.
       const hooks = await gitPath(git, 'hooks', { hooks: true });
       try {

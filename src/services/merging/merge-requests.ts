@@ -3,6 +3,7 @@ import type { MergeStrategy } from '../../contracts/merging.ts';
 import { PROJECT_DEFAULTS } from '../../contracts/project-defaults.ts';
 import { filesWithConflictMarkers } from '../../git/merges.ts';
 import { treeOf } from '../../git/repository.ts';
+import { strayRepositories } from '../../git/submodules.ts';
 import { listSome, shorten } from '../../platform/text.ts';
 import type { TaskRecord } from '../../store/records.ts';
 import { atRest } from '../agents/guards.ts';
@@ -54,7 +55,7 @@ export class MergeRequests extends Service {
       }
       if (unattended && task.pullRequest?.state === 'open')
         throw refusal('NEEDS_A_PERSON', 'It has an open pull request, so it does not land here unattended.');
-      await this.refuseConflictMarkers(task, snapshot.commit);
+      await this.refuseUnfitFiles(task, snapshot.commit);
       const defaults = await this.defaults(id);
       refuseUnlessFinished(conversations.task(id));
       mergeQueue.join(id, {
@@ -91,7 +92,24 @@ export class MergeRequests extends Service {
     return body ? `${title}\n\n${shorten(body, BODY_LENGTH)}` : title;
   }
 
-  async refuseConflictMarkers({ id, projectId, resolving = [] }: TaskRecord, commit: string): Promise<void> {
+  /** What must reach neither the base nor a remote, whatever the check says. */
+  async refuseUnfitFiles(task: TaskRecord, commit: string): Promise<void> {
+    await this.#refuseConflictMarkers(task, commit);
+    await this.#refuseStrayRepositories(task, commit);
+  }
+
+  async #refuseStrayRepositories({ id, projectId, baseCommit }: TaskRecord, commit: string): Promise<void> {
+    const files = baseCommit ? await strayRepositories(this.services.projects.git(projectId), baseCommit, commit) : [];
+    if (files.length === 0) return;
+    throw new Failure({
+      code: 'NESTED_REPOSITORY',
+      message: `Git would take none of the files in ${listSome(files)}: a folder with its own .git is only pointed to.`,
+      suggestion: `Remove that .git and run \`git rm --cached\` on the folder, or make it a submodule. To ask the agent: \`signalbox task send ${id} MESSAGE\`.`,
+      files,
+    });
+  }
+
+  async #refuseConflictMarkers({ id, projectId, resolving = [] }: TaskRecord, commit: string): Promise<void> {
     const files = await filesWithConflictMarkers(this.services.projects.git(projectId), commit, resolving);
     if (files.length === 0) return;
     throw new Failure({
