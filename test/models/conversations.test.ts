@@ -43,6 +43,19 @@ describe('context', () => {
     expect((await world.events(id, 'notice')).filter(({ kind }) => kind === 'hand_over')).toHaveLength(3);
   });
 
+  test('a conversation whose provider was removed goes to no other until one is chosen', async () => {
+    await world.acp('gone');
+    const { id } = await project.run('private', { model: 'gone:model-b' });
+    await world.call('DELETE /providers/:name', { params: { name: 'gone' } });
+    expect(await send(id, 'go on')).toMatchObject({
+      error: { code: 'PROVIDER_NOT_FOUND' },
+      runs: [{ provider: 'gone' }],
+    });
+    await world.call('PATCH /tasks/:id', { params: { id }, body: { model: 'cursor' } });
+    await world.act(id, 'retry');
+    expect(await world.settled(id)).toMatchObject({ status: 'review', provider: 'cursor' });
+  });
+
   test('a hand-over is bounded, and keeps the first request and the latest reply', async () => {
     world.cursor.script('chatter', [{ flood: 20_000 }, { text: 'the end' }]);
     const { id } = await project.run(`first request ${'x'.repeat(100_000)} chatter`);

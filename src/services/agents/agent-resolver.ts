@@ -130,6 +130,11 @@ export class AgentResolver extends Service {
     };
   }
 
+  /** The name of a provider that was removed reads as a model of Claude's, which would be handed the whole history. */
+  refuseIfRemoved({ provider }: ConversationRecord, { model }: AgentChoice): void {
+    if (provider && model?.split(':')[0]?.toLowerCase() === provider) this.services.providers.factory.get(provider);
+  }
+
   /** A safety setting that the provider can't keep is refused, never dropped. */
   refuseIfUnable({ provider: { name, label, capabilities }, options }: ResolvedAgent): void {
     if (!this.services.providers.config(name).enabled) {

@@ -38,6 +38,7 @@ export class Runs extends Service {
     let agent: ResolvedAgent;
     try {
       cast = stepRuns.cast(conversation, turn);
+      resolver.refuseIfRemoved(conversation, cast.choice);
       agent = resolver.resolve(cast.choice, conversation.kind);
     } catch (error) {
       conversations.fail(id, toErrorInfo(error));
