@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
@@ -39,6 +39,8 @@ test('the command previews a folder, imports it once, and its exports come back 
   await world.restart();
   expect((await cli('import', '.', '--json')).json).toEqual([]);
 
+  writeFileSync(join(project.path, 'mine.txt'), 'mine');
+  expect((await cli('export', 'mine.txt', '--json')).json.error.code).toBe('FILE_EXISTS');
   await cli('export', 'out.csv');
   const exports = { 'a.csv': readFileSync(join(project.path, 'out.csv')), 'a.json': (await cli('export')).stdout };
   const essence = (tasks) =>

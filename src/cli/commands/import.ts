@@ -84,6 +84,10 @@ function readPaths(paths: string[], projectPath: string): ImportRequest['files']
 async function exportTasks(context: Context, options: { format?: 'json' | 'csv' }, file: string | undefined) {
   const format = options.format ?? (/\.csv$/i.test(file ?? '') ? 'csv' : 'json');
   if (context.json && format === 'csv' && !file) throw usageError('With --json, CSV needs a file to go to.');
+  // `export plan.md` is an easy slip for `import plan.md`.
+  if (file && !/\.(json|csv)$/i.test(file) && statSync(file, { throwIfNoEntry: false })?.isFile()) {
+    throw refusal('FILE_EXISTS', `${file} exists, and only a .json or .csv file is replaced.`, 'Choose another name.');
+  }
   const { id } = await context.project();
   const reply = await (await context.client()).open(`GET /projects/:id/export/${format}`, { params: { id } });
   const text = Buffer.from(await reply.arrayBuffer()).toString();
