@@ -119,7 +119,7 @@ test('a budget pauses a run in the middle, keeps its work, and raising it goes o
   const paused = await reaches(world, task, 'waiting');
   expect(paused).toMatchObject({ waitingFor: 'budget', diff: { files: 1 }, usage: { costUsd: 2 } });
   expect(paused.holdReason).toContain('$1.50');
-  await world.cli(['task', 'edit', task.id, '--budget', '5usd']);
+  expect((await world.cli(['task', 'edit', task.id, '--budget', '5usd', '--json'])).json.waitingFor).toBeUndefined();
   expect(await reaches(world, task, 'review')).toMatchObject({ diff: { files: 2 }, budget: { usd: 5 } });
 
   world.cursor.script('Slow', [{ hang: true }], writes('slow'));

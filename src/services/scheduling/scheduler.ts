@@ -94,6 +94,11 @@ export class Scheduler extends Service {
     this.#lookIn(0);
   }
 
+  /** An edit that frees a held task is answered with the task already on its way. */
+  reconsider(id: string): void {
+    if (this.#state === 'open' && isHeld(this.services.conversations.get(id))) this.#pass();
+  }
+
   #lookIn(ms: number): void {
     const delay = Math.ceil(Math.min(Math.max(ms, 0), LONGEST_TIMER_MS));
     const at = Date.now() + delay;

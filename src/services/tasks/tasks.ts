@@ -113,6 +113,7 @@ export class Tasks extends Service {
   async change(id: string, request: TaskChange): Promise<void> {
     await this.changeOne(id, request);
     await this.services.races.share(this.services.conversations.task(id), request);
+    this.services.scheduler.reconsider(id);
   }
 
   /** Leaves the other attempts of a race as they are. */

@@ -74,7 +74,8 @@ async function preview(context: Context, options: Record<string, boolean | undef
   const params = { id };
   const read = () => context.call('GET /tasks/:id/preview', { params });
   const readLog = async () => (await context.call('GET /tasks/:id/preview/log', { params })).log;
-  if (options.stop) return context.print(await context.call('DELETE /tasks/:id/preview', { params }), describe);
+  if (options.stop)
+    return context.print(await context.call('DELETE /tasks/:id/preview', { params }), () => 'The preview has ended.');
   if (options.status) return context.print(await read(), describe);
   if (options.follow) {
     if (context.json) throw usageError('--follow has no JSON form.', 'Use --log.');
