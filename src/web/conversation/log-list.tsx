@@ -1,4 +1,4 @@
-import { useVirtualizer } from '@tanstack/react-virtual';
+import { type Range, useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown } from 'lucide-react';
 import { type ReactNode, useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { Button } from '../ui/button.tsx';
@@ -6,17 +6,13 @@ import { EntryView } from './entries/renderers.tsx';
 import { useHighlight } from './highlight.ts';
 import type { Log, LogState } from './log.ts';
 import type { LogFilter } from './log-filter.ts';
+import { likelyHeight, rowsToRender } from './row-heights.ts';
 import { type Entry, keyOf } from './transcript.ts';
 
 /** Within this many pixels of the end, the log follows it. */
 const AT_END = 40;
 /** Within this many pixels of the top, older events are read. */
 const NEAR_TOP = 600;
-
-/** Too low a guess for long texts would have many of them rendered at once, to fill the window. */
-function likelyHeight(entry: Entry | undefined): number {
-  return entry?.type === 'stream' ? Math.max(48, entry.content.length / 5) : 48;
-}
 
 interface LogListProps {
   log: Log;
@@ -44,7 +40,7 @@ export function LogList({ log, state, entries, filter, working, children }: LogL
     // since the footer and a change in the panel's size count too.
     anchorTo: 'end',
     scrollEndThreshold: -1,
-    overscan: 6,
+    rangeExtractor: useCallback((inView: Range) => rowsToRender(entries, inView), [entries]),
     paddingStart: 4,
     useFlushSync: false,
   });
