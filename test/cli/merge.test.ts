@@ -25,7 +25,7 @@ test('merge outlives the server and exits 0 only if the task landed; revert take
 
   const conflicting = await world.cli(['task', 'merge', second.id]);
   expect(conflicting.code).toBe(1);
-  expect(conflicting.stdout + conflicting.stderr).toContain('  - a.txt');
+  expect(conflicting.stdout + conflicting.stderr).toContain('conflicts with main in a.txt');
 
   const reverted = await world.cli(['task', 'revert', first.id, '--json']);
   expect([reverted.code, reverted.json.reverted.commit]).toEqual([0, project.git('rev-parse', 'main')]);
