@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, renameSync, rmSync, watch, writeFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 
 /** Readers see the old content or the new, never a part. Only the user can read it. */
@@ -49,4 +49,11 @@ export function decodeText(bytes: Uint8Array): string {
     text = new TextDecoder('windows-1252').decode(bytes);
   }
   return text.replace(/\r\n?/g, '\n');
+}
+
+/** Calls back when the file is deleted. It keeps no process alive, and is silent if the system has no watches left. */
+export function onRemoved(path: string, removed: () => void): void {
+  try {
+    watch(path, { persistent: false }, () => existsSync(path) || removed()).on('error', () => {});
+  } catch {}
 }

@@ -41,6 +41,15 @@ test('a second server on the same data names the first, and disturbs nothing', a
   expect(await world.call('GET /system')).toMatchObject({ pid: first.pid });
 });
 
+test('a server ends when its data folder is removed', async () => {
+  const env = { SIGNALBOX_HOME: join(world.root, 'removed-data') };
+  const { child, output, done } = world.spawnCli(['serve', '--port', '0', '--no-open'], { env });
+  onTestFinished(() => void child.kill());
+  await eventually(() => output.stdout.includes('listening'));
+  rmSync(env.SIGNALBOX_HOME, { recursive: true, force: true, maxRetries: 5 });
+  expect((await done).code).toBe(0);
+});
+
 test('a port in use is named, and no server is left behind', async () => {
   const taken = createServer().listen(0, '127.0.0.1');
   onTestFinished(() => void taken.close());
