@@ -123,6 +123,14 @@ test('Ctrl-C leaves a followed task running, and stops the task of run', async (
   expect((await world.task(id)).status).toBe('stopped');
 });
 
+test('a piped run says what holds it', async () => {
+  const first = await project.add('not yet');
+  const run = spawnCli(['run', 'afterwards', '--model', 'cursor', '--after', first.id]);
+  await eventually(() => run.output.stderr.includes(`Waits for ${first.id}`));
+  run.child.kill('SIGINT');
+  expect((await run.done).code).toBe(130);
+});
+
 test('a permission request exits 3, and approve lets the task go on', async () => {
   const agent = await world.acp('asker');
   agent.script('write', [{ write: 'asked.txt', content: 'yes\n', ask: true }]);

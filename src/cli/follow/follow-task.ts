@@ -3,7 +3,8 @@ import type { Task } from '../../contracts/tasks.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../exit.ts';
 import { stdout } from '../terminal/output.ts';
-import { spin, stopSpinning } from '../terminal/spinner.ts';
+import { canSpin, spin, stopSpinning } from '../terminal/spinner.ts';
+import { oneLine } from '../terminal/text.ts';
 import { taskSummary } from '../views/task.ts';
 import type { Transcript } from '../views/transcript.ts';
 import { follow } from './follow.ts';
@@ -30,6 +31,7 @@ export async function followTask(context: Context, task: Task, following: TaskFo
   const transcript = context.json ? undefined : following.transcript;
   const view = transcript && new LiveView(context, task.id, transcript);
   view?.expect(task.request);
+  let toldHold: string | undefined;
   try {
     return await follow(context, {
       kind: 'task',
@@ -45,6 +47,10 @@ export async function followTask(context: Context, task: Task, following: TaskFo
       onState: (current) => {
         if (view) view.update(activityOf(current), current.request);
         else if (!context.json) spin(activityOf(current));
+        // Piped output has no spinner, and a hold can last for hours.
+        const hold = current.status === 'backlog' ? (current.holdReason ?? activityOf(current)) : current.holdReason;
+        if (hold && hold !== toldHold && !context.json && !canSpin()) context.note(oneLine(hold));
+        toldHold = hold;
       },
     });
   } finally {

@@ -4,10 +4,14 @@ import { oneLine } from './text.ts';
 
 let spinner: Spinner | undefined;
 
+/** With CI set, the library would print a line for each change. */
+export function canSpin(): boolean {
+  return stdout.isTerminal && stderr.isTerminal && !('CI' in process.env);
+}
+
 /** Shows what we wait for, below whatever is printed meanwhile. Only a terminal shows it. */
 export function spin(text: string): void {
-  // With CI set, the library would print a line for each change.
-  if (!stdout.isTerminal || !stderr.isTerminal || 'CI' in process.env) return;
+  if (!canSpin()) return;
   if (!spinner) {
     spinner = yoctoSpinner({ handleSignals: false });
     // It hides the cursor.
