@@ -1,5 +1,5 @@
 import { expect, test } from './support/fixtures.ts';
-import { button, card, checkScreen, column, PHONE } from './support/screens.ts';
+import { button, card, checkScreen, column, PHONE, pick } from './support/screens.ts';
 
 test('auto mode is switched on from the board, says what holds each card, and lands the work', async ({
   page,
@@ -14,10 +14,16 @@ test('auto mode is switched on from the board, says what holds each card, and la
     [{ stderr: "You've hit your usage limit. Try again in 2h", exit: 1 }],
     [{ write: 'parser.ts', content: 'parse\n' }],
   );
-  const parser = await project.add('Add the parser', { priority: 1 });
-  await project.add('Document the parser', { dependsOn: [parser.id] });
+  await project.add('Add the parser', { priority: 1 });
   await project.add('Tidy the changelog');
+  await world.call('PATCH /settings', { body: { defaultProfile: 'cursor-auto' } });
   await open(page);
+  await button(page, 'New task').first().click();
+  await page.getByRole('dialog').getByLabel('Prompt').fill('Document the parser');
+  await button(page, 'More options').click();
+  await pick(page, 'Comes after', 'parser');
+  await page.keyboard.press('Escape');
+  await button(page, 'Create').click();
 
   await page.getByRole('button', { name: /^Auto mode/ }).click();
   await page.getByLabel('Tasks at a time').fill('1');
@@ -28,9 +34,9 @@ test('auto mode is switched on from the board, says what holds each card, and la
   await checkScreen(page, 'auto-dialog');
   await button(page, 'Done').click();
 
-  await expect(card(page, 'Add the parser')).toContainText('Cursor is at its usage limit until');
+  await expect(card(column(page, 'In progress'), 'Add the parser')).toContainText('is at its usage limit until');
   await expect(card(page, 'Tidy the changelog')).toContainText('Cursor is at its usage limit until');
-  await expect(card(page, 'Document the parser')).toContainText(`Waits for ${parser.id} to land.`);
+  await expect(card(page, 'Document the parser')).toContainText('Waits for “Add the parser” to land.');
   await checkScreen(page, 'auto-board');
   await button(page, 'Try now').click();
   await expect(card(column(page, 'Done'), 'Add the parser')).toBeVisible();

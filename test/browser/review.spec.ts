@@ -101,6 +101,8 @@ test('a suggested check, a sync, a conflict, a rewind, and merging from the boar
   await card(page, 'Rename a').filter({ hasText: 'Nothing was changed' }).click();
   await expect(standing(page)).toContainText('It conflicts with main in a.txt');
   await expect(button(taskPage(page), 'Merge')).toHaveCount(0);
+  await expect(taskPage(page).getByText('It conflicts with main')).toHaveCount(1);
+  await expect(page.getByRole('tab', { name: 'Preview' })).toHaveCount(0);
   await checkScreen(page, 'merge-failed');
   await button(standing(page), 'Ask the agent to resolve').click();
   await expect(log(page)).toContainText('Resolved.');
@@ -113,7 +115,7 @@ test('a suggested check, a sync, a conflict, a rewind, and merging from the boar
   expect(content()).toBe('task\n');
   await tab(page, 'Conversation');
   await expect(log(page).locator('[data-rewound]').filter({ hasText: 'Resolved.' })).toBeVisible();
-  await tab(page, 'Snapshots');
+  await log(page).getByRole('link', { name: 'the Snapshots tab' }).click();
   await button(page, 'Undo the last rewind').click();
   await expect(file(page, 'After run 2')).not.toContainText('Rewound');
   expect(content()).toBe('both\n');

@@ -44,6 +44,7 @@ test('a Claude task, from the dialog through a permission and a question to its 
     box.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
   }, picture);
   await pick(dialog, 'Profile or model', 'claude haiku', /^Haiku/);
+  await button(dialog, 'More options').click();
   await pick(dialog, 'Permissions', 'Ask first');
 
   await button(dialog, 'Close').click();

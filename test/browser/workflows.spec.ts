@@ -34,6 +34,7 @@ test('a workflow is made in settings, its plan is edited and approved, and its r
   await page.goto(new URL(`/projects/${project.id}`, page.url()).href);
   await button(page, 'New task').first().click();
   await dialog.getByLabel('Prompt').fill('Cache responses');
+  await button(dialog, 'More options').click();
   await pick(dialog, 'Workflow', 'careful');
   await button(page, 'Create and start').click();
   await button(page, 'Edit the plan').click();
@@ -94,6 +95,7 @@ test('a goal is broken down into tasks, and a race is compared and picked', asyn
   ]);
   await button(page, 'New task').first().click();
   await page.getByRole('dialog').getByLabel('Prompt').fill('Cache responses');
+  await button(page, 'More options').click();
   await pick(page.getByRole('dialog'), 'Race', 'cursor-auto');
   await page.getByRole('option', { name: 'rival' }).click();
   await page.keyboard.press('Escape');

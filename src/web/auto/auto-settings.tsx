@@ -3,6 +3,8 @@ import { describeSpending, MEASURES } from '../../contracts/budget-text.ts';
 import type { SettingsChange } from '../../contracts/settings.ts';
 import { api, useApi } from '../data/api.ts';
 import { attempt } from '../data/attempt.ts';
+import { Message } from '../messages/message.tsx';
+import { withoutCommand } from '../messages/wording.ts';
 import { useProviders } from '../models/providers.ts';
 import { useCurrentProject } from '../projects/current-project.ts';
 import { Button } from '../ui/button.tsx';
@@ -13,7 +15,6 @@ import { Callout, Loaded } from '../ui/states.tsx';
 import { AutoFields } from './auto-fields.tsx';
 import { MEASURE_LABELS } from './budget-fields.tsx';
 import { changeAuto, resumeProvider, useAuto } from './data.ts';
-import { withoutCommand } from './words.ts';
 
 const COUNTS = [
   { key: 'failureLimit', label: 'Pause after', hint: 'Tasks that fail in a row.' },
@@ -61,7 +62,7 @@ function Budgets({ auto: { projectId: id, budgets } }: { auto: AutoStatus }) {
           (warning) =>
             warning && (
               <Callout key={warning} tone="warning">
-                {withoutCommand(warning)}
+                <Message text={withoutCommand(warning)} />
               </Callout>
             ),
         )}

@@ -2,10 +2,11 @@ import { Link } from '@tanstack/react-router';
 import { CirclePause, Play, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { attempt } from '../data/attempt.ts';
+import { Message } from '../messages/message.tsx';
+import { withoutCommand } from '../messages/wording.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button, buttonClass } from '../ui/button.tsx';
 import { changeAuto, openAutoMode, resumeProvider, useAuto } from './data.ts';
-import { withoutCommand } from './words.ts';
 
 type Props = { projectId: string };
 
@@ -50,8 +51,14 @@ function Notice({ text, detail, children }: { text: string; detail?: string; chi
     <div role="status" className="flex shrink-0 items-start gap-2.5 border-b bg-warning/5 px-4 py-2">
       <CirclePause className="mt-1.5 text-warning" />
       <p className="min-w-0 flex-1 pt-1 wrap-anywhere">
-        <span className="font-medium">{withoutCommand(text)}</span>
-        {detail && <span className="line-clamp-2 text-xs text-muted">{detail.replaceAll('`', '')}</span>}
+        <span className="font-medium">
+          <Message text={withoutCommand(text)} />
+        </span>
+        {detail && (
+          <span className="line-clamp-2 text-xs text-muted">
+            <Message text={detail} />
+          </span>
+        )}
       </p>
       {children}
     </div>

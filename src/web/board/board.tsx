@@ -80,6 +80,7 @@ export function Board({ projectId, taskId }: { projectId: string; taskId?: strin
         <SearchInput
           ref={searchBox}
           label="Search tasks"
+          placeholder={narrow ? 'Search' : 'Search tasks'}
           className="ml-2 w-52"
           value={filter.q ?? ''}
           onChange={(event) => setFilter({ ...filter, q: event.target.value })}

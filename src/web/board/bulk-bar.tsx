@@ -7,6 +7,7 @@ import { useApi } from '../data/api.ts';
 import { useCommand } from '../data/attempt.ts';
 import { count } from '../lib/format.ts';
 import { useShortcuts } from '../lib/shortcuts.ts';
+import { Message } from '../messages/message.tsx';
 import { actionsFor, type TaskAction } from '../task/actions.ts';
 import { changeTask } from '../task/commands.ts';
 import { LabelPicker } from '../task/label-picker.tsx';
@@ -30,7 +31,11 @@ async function forEach(tasks: Task[], run: (task: Task) => unknown): Promise<Tas
   }
   const [first] = refused;
   if (first) {
-    const description = `${first.task.title}: ${first.reason}`;
+    const description = (
+      <>
+        {first.task.title}: <Message plain text={first.reason} />
+      </>
+    );
     toast.error(`${refused.length} of ${count(tasks.length, 'task')} could not be changed`, { description });
   }
   return refused.map(({ task }) => task);

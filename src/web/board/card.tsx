@@ -6,6 +6,7 @@ import { waitsForPerson } from '../../contracts/task-status.ts';
 import type { Task } from '../../contracts/tasks.ts';
 import { attempt } from '../data/attempt.ts';
 import { pressedKeys } from '../lib/shortcuts.ts';
+import { Message } from '../messages/message.tsx';
 import { ModelLabel } from '../models/model-label.tsx';
 import { actionsFor } from '../task/actions.ts';
 import { TaskBadges } from '../task/badges.tsx';
@@ -41,7 +42,7 @@ export function CardContent({ task }: { task: Task }) {
             task.status === 'running' ? 'truncate' : 'line-clamp-2',
           )}
         >
-          {line.text}
+          <Message plain text={line.text} />
         </p>
       )}
       <div className="flex flex-wrap gap-1 empty:hidden">

@@ -11,6 +11,8 @@ export interface ConversationControls {
   stop(): Promise<unknown>;
   reset(): Promise<unknown>;
   retry(): Promise<unknown>;
+  /** Opens a task's form. A chat has none. */
+  edit?: () => void;
 }
 
 interface LogContextValue {

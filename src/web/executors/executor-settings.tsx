@@ -4,9 +4,9 @@ import type { ExecutorInfo, ExecutorKindInfo, ExecutorTest } from '../../contrac
 import { toErrorInfo } from '../../contracts/failure.ts';
 import { api, useApi } from '../data/api.ts';
 import { attempt, useCommand } from '../data/attempt.ts';
+import { Message } from '../messages/message.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
-import { WithCode } from '../ui/code.tsx';
 import { confirm, openDialog } from '../ui/dialog.tsx';
 import { Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
@@ -47,10 +47,10 @@ function Findings({ test: { findings } }: { test: ExecutorTest }) {
             <Icon role="img" aria-hidden={false} aria-label={label} className={clsx('mt-[3px] shrink-0', color)} />
             <span className="w-22 shrink-0 font-medium wrap-anywhere">{subject}</span>
             <div className="min-w-0 flex-1 wrap-anywhere">
-              <WithCode text={detail} />
+              <Message text={detail} />
               {fix && (
                 <p className="text-muted">
-                  <WithCode text={fix} />
+                  <Message text={fix} />
                 </p>
               )}
             </div>

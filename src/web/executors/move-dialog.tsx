@@ -8,7 +8,9 @@ import { Choice } from '../ui/fields.tsx';
 import { InlineError, Loaded } from '../ui/states.tsx';
 
 export default function MoveDialog({ task, onClose }: DialogControl & { task: Task }) {
-  const [executor, setExecutor] = useState<string>();
+  const query = useApi('GET /executors', {});
+  const [chosen, setExecutor] = useState<string>();
+  const executor = chosen ?? query.data?.find(({ name }) => name !== task.executor)?.name;
   const move = useCommand(
     () => api.call('POST /tasks/:id/rebind', { params: { id: task.id }, body: { executor } }).then(onClose),
     { inline: true },
@@ -26,7 +28,7 @@ export default function MoveDialog({ task, onClose }: DialogControl & { task: Ta
         </Button>
       }
     >
-      <Loaded query={useApi('GET /executors', {})}>
+      <Loaded query={query}>
         {(executors) =>
           executors
             .filter(({ name }) => name !== task.executor)

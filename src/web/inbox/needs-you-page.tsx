@@ -5,6 +5,7 @@ import { CheckCheck } from 'lucide-react';
 import { useState } from 'react';
 import type { Task, TaskStatus } from '../../contracts/tasks.ts';
 import { useApi } from '../data/api.ts';
+import { Message } from '../messages/message.tsx';
 import { useProjects } from '../projects/current-project.ts';
 import { usePageTitle } from '../shell/title.ts';
 import { TaskBadges } from '../task/badges.tsx';
@@ -31,7 +32,11 @@ function Row({ task }: { task: Task }) {
       <StatusIcon status={task.status} className="mt-[3px]" />
       <div className="min-w-0 flex-1">
         <p className="truncate font-medium">{task.title}</p>
-        {line && <p className={clsx('mt-0.5 line-clamp-2 text-xs wrap-anywhere', toneText[line.tone])}>{line.text}</p>}
+        {line && (
+          <p className={clsx('mt-0.5 line-clamp-2 text-xs wrap-anywhere', toneText[line.tone])}>
+            <Message plain text={line.text} />
+          </p>
+        )}
         <div className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1 text-xs text-muted empty:hidden">
           {project && <span>{project.name}</span>}
           {task.diff && task.diff.files > 0 && <DiffSize {...task.diff} />}

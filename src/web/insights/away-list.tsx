@@ -2,6 +2,8 @@ import { Link } from '@tanstack/react-router';
 import { describeReported } from '../../contracts/figures.ts';
 import type { AwaySummary } from '../../contracts/insights.ts';
 import { count, formatCost } from '../lib/format.ts';
+import { Message } from '../messages/message.tsx';
+import { withoutCommand } from '../messages/wording.ts';
 import { StatusIcon } from '../task/status.tsx';
 import { Ago } from '../ui/time.tsx';
 
@@ -38,7 +40,11 @@ export function AwayList({ summary, onOpen }: { summary: AwaySummary; onOpen?: (
             <StatusIcon status={status} className="mt-[3px]" />
             <span className="min-w-0 flex-1 *:block *:truncate">
               <span>{title}</span>
-              {reason && <span className="text-xs text-muted">{reason}</span>}
+              {reason && (
+                <span className="text-xs text-muted">
+                  <Message plain text={withoutCommand(reason)} />
+                </span>
+              )}
             </span>
             <Ago time={at} />
           </Link>

@@ -2,6 +2,7 @@ import { useNavigate } from '@tanstack/react-router';
 import { ChevronRight, Play, X } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { toast } from 'sonner';
+import { wrongUsage } from '../../contracts/failure.ts';
 import { LIMITS } from '../../contracts/limits.ts';
 import { AttachButton, useAttachments } from '../conversation/images.tsx';
 import { PromptEditor } from '../conversation/prompt-editor.tsx';
@@ -12,10 +13,9 @@ import { useProjects } from '../projects/current-project.ts';
 import { startTask } from '../task/commands.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Dialog, type DialogControl } from '../ui/dialog.tsx';
-import { Each } from '../ui/each.tsx';
 import { InlineError } from '../ui/states.tsx';
 import { Tooltip } from '../ui/tooltip.tsx';
-import { NEW_TASK_OPTIONS, REMEMBERED, type TaskDraft } from './options.tsx';
+import { NewTaskOptions, REMEMBERED, type TaskDraft } from './options.tsx';
 
 const BLANK: TaskDraft = {};
 
@@ -31,6 +31,8 @@ export default function NewTaskDialog({ projectId, onClose }: { projectId: strin
 
   const create = useCommand(
     async (start: boolean) => {
+      if (draft.race?.length === 1)
+        throw wrongUsage('INVALID_REQUEST', 'A race needs at least two profiles.', 'Add another, or choose No race.');
       const images = attachments.images.length > 0 ? attachments.images : undefined;
       const title = draft.title?.trim() || undefined;
       const task = await api.call('POST /tasks', { body: { ...draft, projectId, prompt, title, images } });
@@ -83,9 +85,7 @@ export default function NewTaskDialog({ projectId, onClose }: { projectId: strin
             onChange={(text) => onChange({ prompt: text })}
             attachments={attachments}
           />
-          <div className="mb-3 flex flex-wrap gap-1.5 last:mb-0">
-            <Each of={NEW_TASK_OPTIONS} props={{ projectId, draft, onChange }} />
-          </div>
+          <NewTaskOptions projectId={projectId} draft={draft} onChange={onChange} />
           <InlineError error={create.error} />
         </div>
         <div className="flex items-center gap-2 border-t py-2.5 pr-3 pl-3.5 *:first:mr-auto">

@@ -1,8 +1,7 @@
-import { lazy } from 'react';
-import { openDialog } from '../ui/dialog.tsx';
+import { prefetchedDialog } from '../ui/dialog.tsx';
 
-const NewTaskDialog = lazy(() => import('./new-task-dialog.tsx'));
+const open = prefetchedDialog(() => import('./new-task-dialog.tsx'));
 
 export function openNewTask(projectId: string): void {
-  openDialog(NewTaskDialog, { projectId });
+  open({ projectId });
 }

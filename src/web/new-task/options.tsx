@@ -1,12 +1,16 @@
-import { GitBranch, Server } from 'lucide-react';
-import type { ComponentType } from 'react';
+import { Ellipsis, Server } from 'lucide-react';
+import { type ComponentType, useState } from 'react';
 import type { NewTask } from '../../contracts/tasks.ts';
 import { BudgetPicker } from '../auto/budget-fields.tsx';
 import { useApi } from '../data/api.ts';
 import { AgentPicker } from '../models/agent-picker.tsx';
-import { PermissionsPicker } from '../models/permissions-picker.tsx';
+import { PermissionsPicker, useInheritedPermissions } from '../models/permissions-picker.tsx';
 import { RaceOption } from '../race/option.tsx';
+import { BaseBranchPicker } from '../task/base-branch-picker.tsx';
+import { DependencyPicker } from '../task/dependency-picker.tsx';
 import { LabelPicker } from '../task/label-picker.tsx';
+import { Button } from '../ui/button.tsx';
+import { Each } from '../ui/each.tsx';
 import { Picker } from '../ui/picker.tsx';
 import { WorkflowOption } from '../workflows/option.tsx';
 
@@ -25,11 +29,7 @@ function AgentOption({ draft, onChange }: OptionProps) {
 }
 
 function PermissionsOption({ draft, onChange }: OptionProps) {
-  const profiles = useApi('GET /profiles', {}).data;
-  const profile = profiles?.find(({ name, isDefault }) =>
-    draft.profile ? name === draft.profile : isDefault && !draft.model,
-  );
-  const inherited = profile?.permissions ?? 'full';
+  const inherited = useInheritedPermissions(draft);
   return (
     <PermissionsPicker
       value={draft.permissions ?? inherited}
@@ -39,19 +39,12 @@ function PermissionsOption({ draft, onChange }: OptionProps) {
 }
 
 function BaseBranchOption({ projectId, draft, onChange }: OptionProps) {
-  const { current, branches = [] } = useApi('GET /projects/:id/branches', { params: { id: projectId } }).data ?? {};
-  const chosen = draft.baseBranch ?? current;
-  const items = branches.map((branch) => ({
-    id: branch,
-    label: branch,
-    detail: branch === current ? 'checked out' : undefined,
-    checked: branch === chosen,
-    onSelect: () => onChange({ baseBranch: branch === current ? undefined : branch }),
-  }));
   return (
-    <Picker label="Base branch" icon={GitBranch} groups={[{ items }]}>
-      {chosen ?? 'Base branch'}
-    </Picker>
+    <BaseBranchPicker
+      projectId={projectId}
+      value={draft.baseBranch}
+      onChange={(branch, isCurrent) => onChange({ baseBranch: isCurrent ? undefined : branch })}
+    />
   );
 }
 
@@ -79,17 +72,56 @@ function BudgetOption({ draft, onChange }: OptionProps) {
   return <BudgetPicker value={draft.budget} onChange={(budget) => onChange({ budget })} />;
 }
 
-/** The row of choices under the prompt. */
-export const NEW_TASK_OPTIONS: ComponentType<OptionProps>[] = [
-  AgentOption,
-  PermissionsOption,
-  WorkflowOption,
-  RaceOption,
-  BaseBranchOption,
-  ExecutorOption,
-  LabelsOption,
-  BudgetOption,
+function AfterOption({ projectId, draft, onChange }: OptionProps) {
+  return (
+    <DependencyPicker
+      projectId={projectId}
+      value={draft.dependsOn ?? []}
+      onChange={(dependsOn) => onChange({ dependsOn })}
+    />
+  );
+}
+
+/** The row of choices under the prompt. One with `isSet` is behind More until it is. */
+const OPTIONS: { component: ComponentType<OptionProps>; isSet?: (draft: TaskDraft) => unknown }[] = [
+  { component: AgentOption },
+  { component: BaseBranchOption },
+  { component: ExecutorOption },
+  { component: PermissionsOption, isSet: ({ permissions }) => permissions },
+  { component: WorkflowOption, isSet: ({ workflow }) => workflow },
+  { component: RaceOption, isSet: ({ race }) => race },
+  { component: AfterOption, isSet: ({ dependsOn }) => dependsOn?.length },
+  { component: LabelsOption, isSet: ({ labels }) => labels?.length },
+  { component: BudgetOption, isSet: ({ budget }) => Object.values(budget ?? {}).some(Boolean) },
 ];
+
+/** The button that had the focus has gone. */
+const focusFirst = (row: HTMLElement | null) => row?.querySelector('button')?.focus();
+
+export function NewTaskOptions(props: OptionProps) {
+  // Settled on opening, so that a picker does not vanish while it is being emptied.
+  const [shown] = useState(() => OPTIONS.filter(({ isSet }) => !isSet || isSet(props.draft)));
+  const [more, setMore] = useState(false);
+  const rest = OPTIONS.filter((option) => !shown.includes(option));
+  const row = (options: typeof OPTIONS) => <Each of={options.map(({ component }) => component)} props={props} />;
+  return (
+    <div className="mb-3 flex flex-col gap-1.5 last:mb-0">
+      <div className="flex flex-wrap gap-1.5">
+        {row(shown)}
+        {rest.length > 0 && !more && (
+          <Button variant="ghost" icon={Ellipsis} className="text-xs font-normal" onClick={() => setMore(true)}>
+            More options
+          </Button>
+        )}
+      </div>
+      {more && (
+        <div ref={focusFirst} className="flex flex-wrap gap-1.5">
+          {row(rest)}
+        </div>
+      )}
+    </div>
+  );
+}
 
 /** The fields that the next task starts with. */
 export const REMEMBERED: (keyof TaskDraft)[] = ['profile', 'model', 'permissions', 'baseBranch', 'executor'];

@@ -9,6 +9,7 @@ import type { Task } from '../../contracts/tasks.ts';
 import { api, apiQuery, useApi } from '../data/api.ts';
 import { useCommand } from '../data/attempt.ts';
 import { count, formatCost } from '../lib/format.ts';
+import { Message } from '../messages/message.tsx';
 import { ModelLabel } from '../models/model-label.tsx';
 import { STATUSES, StatusIcon, statusLine, TimeAndCost } from '../task/status.tsx';
 import { Badge, DiffSize, toneText } from '../ui/badge.tsx';
@@ -89,7 +90,11 @@ function Attempt({ task, number, decided }: { task: Task; number: number; decide
             </p>
           ),
       )}
-      {line && <p className={clsx('line-clamp-3 text-xs wrap-anywhere', toneText[line.tone])}>{line.text}</p>}
+      {line && (
+        <p className={clsx('line-clamp-3 text-xs wrap-anywhere', toneText[line.tone])}>
+          <Message plain text={line.text} />
+        </p>
+      )}
       {picked ? (
         <p className="mt-auto flex h-7 items-center justify-center gap-1.5 font-medium text-accent">
           <Flag /> Picked

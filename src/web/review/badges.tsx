@@ -21,7 +21,7 @@ export function ReviewBadges({ task }: { task: Task }) {
           {FLAGS[kind]}
         </Badge>
       ))}
-      {conflicts.length > 0 && (
+      {conflicts.length > 0 && task.error?.code !== 'MERGE_CONFLICT' && (
         <Badge
           tone="danger"
           icon={GitPullRequestClosed}

@@ -3,6 +3,7 @@ import { formatBytes } from '../../contracts/figures.ts';
 import { api, useApi } from '../data/api.ts';
 import { useCommand } from '../data/attempt.ts';
 import { count } from '../lib/format.ts';
+import { Message } from '../messages/message.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { Section } from '../ui/page.tsx';
@@ -51,7 +52,7 @@ export function DiskUse({ projectId }: { projectId: string }) {
           {finished && <Badge>Finished</Badge>}
           <span className="text-muted tabular-nums">{bytes === undefined ? 'unknown' : formatBytes(bytes)}</span>
           <p className="w-full text-xs text-warning wrap-anywhere empty:hidden">
-            {cleanUp.data?.held.find((held) => held.taskId === taskId)?.reason ?? problem}
+            <Message plain text={cleanUp.data?.held.find((held) => held.taskId === taskId)?.reason ?? problem ?? ''} />
           </p>
         </div>
       ))}

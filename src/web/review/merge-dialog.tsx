@@ -63,6 +63,9 @@ export default function MergeDialog({ task, onClose }: { task: Task } & DialogCo
       }
     >
       <InlineError error={merge.error} />
+      {task.race && task.race.picked !== task.id && (
+        <Callout icon={Flag}>Merging picks this attempt. The others are set aside, and can be restored.</Callout>
+      )}
       {task.flags?.map(({ kind, message }) => (
         <Callout key={kind} tone="warning" icon={Flag}>
           <WithCode text={message} />

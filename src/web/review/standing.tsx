@@ -16,10 +16,11 @@ import { type ReactNode, useState } from 'react';
 import stripAnsi from 'strip-ansi';
 import type { Task } from '../../contracts/tasks.ts';
 import { count, formatTime } from '../lib/format.ts';
+import { Message } from '../messages/message.tsx';
 import { stopTask } from '../task/commands.ts';
 import { type Tone, toneText } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
-import { CodeBlock, WithCode } from '../ui/code.tsx';
+import { CodeBlock } from '../ui/code.tsx';
 import { Each } from '../ui/each.tsx';
 import { canResolve, checkTask, hasFinishedWork, resolveTask, syncTask } from './actions.ts';
 import { CommandButton } from './command-button.tsx';
@@ -45,7 +46,7 @@ function Row({ icon: Icon, tone = 'neutral', text, details = [], children }: Row
       <p className="flex flex-1 basis-56 gap-2 py-1 wrap-anywhere">
         <Icon className={clsx('mt-[3px]', toneText[tone])} />
         <span>
-          <WithCode text={text} />
+          <Message text={text} />
         </span>
       </p>
       {blocks.length > 0 && (
@@ -159,7 +160,7 @@ function Check({ task }: Props) {
       text={failed ? `${command} failed on these files.` : `The files have changed since ${command} ran.`}
       details={failed ? [checkResult?.output] : []}
     >
-      <CommandButton run={() => checkTask(task)}>Run it again</CommandButton>
+      <CommandButton run={() => checkTask(task)}>Run the check</CommandButton>
     </Row>
   );
 }

@@ -17,7 +17,12 @@ export function AppearanceSettings() {
       <Field inline label="Theme">
         <Select className="w-48" value={useStore(theme)} options={THEMES} onChange={theme.set} />
       </Field>
-      <Field inline label="Tasks fill the window" hint="Otherwise a task opens beside the board.">
+      <Field
+        inline
+        className="max-lg:hidden"
+        label="Tasks fill the window"
+        hint="Otherwise a task opens beside the board."
+      >
         <Switch checked={wide} onChange={setWide} />
       </Field>
     </Section>

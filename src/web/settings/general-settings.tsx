@@ -4,6 +4,7 @@ import { attempt } from '../data/attempt.ts';
 import { NotificationSwitch } from '../inbox/notification-switch.tsx';
 import { openSetup } from '../setup/open.ts';
 import { Button } from '../ui/button.tsx';
+import { WithCode } from '../ui/code.tsx';
 import { Field, Select, Switch } from '../ui/fields.tsx';
 import { Facts, Section } from '../ui/page.tsx';
 import { numberOrNull, SavedInput } from '../ui/saved-input.tsx';
@@ -41,7 +42,11 @@ export function GeneralSettings() {
                 onChange={(name) => attempt(() => change({ defaultProfile: name || null }))}
               />
             </Field>
-            <Field inline label="Editor" hint="The command that opens a worktree, such as code --new-window.">
+            <Field
+              inline
+              label="Editor"
+              hint={<WithCode text="The command that opens a worktree, such as `code -n`." />}
+            >
               <SavedInput
                 className="w-48"
                 placeholder="The first one found"

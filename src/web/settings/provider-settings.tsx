@@ -1,6 +1,6 @@
 import { RotateCw } from 'lucide-react';
 import { useState } from 'react';
-import type { ProviderConfigChange, ProviderInfo } from '../../contracts/providers.ts';
+import type { ModelList, ProviderConfigChange, ProviderInfo } from '../../contracts/providers.ts';
 import { api, queryClient } from '../data/api.ts';
 import { attempt, showError, useCommand } from '../data/attempt.ts';
 import { count, splitList } from '../lib/format.ts';
@@ -21,6 +21,11 @@ const SOURCES = {
   'last-known': 'as the agent last listed them',
   'built-in': 'from the built-in list, since the agent has not listed its own',
 };
+
+function describeList({ models, source }: ModelList): string {
+  if (models.length === 0 && source === 'built-in') return 'The agent has not listed its models yet.';
+  return `${count(models.length, 'model')}, ${SOURCES[source]}.`;
+}
 
 async function change({ name }: ProviderInfo, body: ProviderConfigChange): Promise<void> {
   await api.call('PUT /setup/:name-config', { params: { name }, body });
@@ -57,9 +62,7 @@ function Models({ provider }: Props) {
   return (
     <Section
       title="Models"
-      description={
-        list && `${count(list.models.length, 'model')}, ${SOURCES[list.source]}. ${list.error?.message ?? ''}`
-      }
+      description={list && `${describeList(list)} ${list.error?.message ?? ''}`}
       actions={
         <Button icon={RotateCw} busy={refresh.isPending} onClick={() => refresh.mutate()}>
           Read again

@@ -2,8 +2,9 @@ import { CircleCheck, CircleHelp, CircleX, ExternalLink, LogIn, RotateCw } from 
 import type { ProviderInfo, ProviderStatus } from '../../contracts/providers.ts';
 import { api, apiQuery, queryClient, useApi } from '../data/api.ts';
 import { useCommand } from '../data/attempt.ts';
+import { Message } from '../messages/message.tsx';
 import { Button, buttonClass } from '../ui/button.tsx';
-import { CopyCommand, WithCode } from '../ui/code.tsx';
+import { CopyCommand } from '../ui/code.tsx';
 import { InlineError, Spinner } from '../ui/states.tsx';
 
 export function useProviderStatus({ name, status }: ProviderInfo) {
@@ -27,7 +28,7 @@ function Finding({ good, title, detail }: { good: boolean | undefined; title: st
         <p className="font-medium">{title}</p>
         {detail && (
           <p className="text-xs text-muted wrap-anywhere">
-            <WithCode text={detail} />
+            <Message text={detail} />
           </p>
         )}
       </div>

@@ -34,8 +34,8 @@ function Summary({ providers }: { providers: ProviderInfo[] }) {
       </ul>
       <Callout icon={ShieldAlert} title="What agents may do on this machine">
         Each task works in its own git worktree, but a worktree is not a sandbox. With full access, the default, an
-        agent runs commands as you and can read or change whatever you can. For less, give a task Ask first or
-        Read-only.
+        agent runs commands as you and can read or change whatever you can. To allow less, set a task’s permissions to
+        Ask first or Read-only, or run it on the sandbox executor.
       </Callout>
     </>
   );

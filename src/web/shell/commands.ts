@@ -18,14 +18,14 @@ import { openNewTask } from '../new-task/open.ts';
 import { useCurrentProject } from '../projects/current-project.ts';
 import { openAddProject } from '../projects/project-switcher.tsx';
 import { openSetup } from '../setup/open.ts';
-import { openDialog } from '../ui/dialog.tsx';
+import { openDialog, prefetchedDialog } from '../ui/dialog.tsx';
 import { openBreakdown } from '../workflows/open.tsx';
 import { resolvePath, SIDEBAR_LINKS } from './links.ts';
 
-const Palette = lazy(() => import('./palette.tsx'));
+const showPalette = prefetchedDialog(() => import('./palette.tsx'));
 const ShortcutsDialog = lazy(() => import('./shortcuts-dialog.tsx'));
 
-export const openPalette = () => openDialog(Palette, {});
+export const openPalette = () => showPalette({});
 export const openShortcuts = () => openDialog(ShortcutsDialog, {});
 
 export interface Command {

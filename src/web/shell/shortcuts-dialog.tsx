@@ -39,7 +39,7 @@ export default function ShortcutsDialog({ onClose }: DialogControl) {
     <Dialog title="Keyboard shortcuts" size="large" onClose={onClose}>
       <ScrollBox className="grid shrink! gap-x-10 gap-y-5 sm:grid-cols-2">
         {Object.entries<Shortcut[]>(groups).map(([heading, shortcuts]) => (
-          <section key={heading}>
+          <section key={heading} data-shows-keys>
             <h3 className="mb-1 text-xs font-medium text-muted">{heading}</h3>
             {shortcuts.map(
               ({ label, keys }) =>

@@ -37,7 +37,7 @@ function Executor({ task }: Props) {
 }
 
 function Proposed({ task }: Props) {
-  const title = `The agent of task ${task.proposedBy} proposed this. Auto mode leaves it alone until you accept it.`;
+  const title = 'Another task’s agent proposed this. Auto mode leaves it alone until you accept it.';
   return (
     task.proposed && (
       <Badge tone="accent" icon={Lightbulb} title={title}>

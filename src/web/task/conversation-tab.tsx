@@ -7,9 +7,10 @@ import { ConversationView } from '../conversation/conversation-view.tsx';
 import { Prompt } from '../conversation/prompt.tsx';
 import { api } from '../data/api.ts';
 import { attempt } from '../data/attempt.ts';
+import { Message } from '../messages/message.tsx';
+import { withoutCommand } from '../messages/wording.ts';
 import { AgentPicker } from '../models/agent-picker.tsx';
 import { Button } from '../ui/button.tsx';
-import { WithCode } from '../ui/code.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { Facts } from '../ui/page.tsx';
 import { Callout } from '../ui/states.tsx';
@@ -32,6 +33,21 @@ function FirstPrompt({ task }: { task: Task }) {
   );
 }
 
+function Hold({ task: { id, holdReason = '', status } }: { task: Task }) {
+  const editable = holdReason.includes('`signalbox task edit');
+  // A task in the backlog has Edit already, and one at its budget has Raise the budget.
+  const edit = editable && status === 'queued' && (
+    <Button icon={Pencil} onClick={() => openDialog(EditTaskDialog, { id })}>
+      Change what it waits for
+    </Button>
+  );
+  return (
+    <Callout icon={Clock} actions={edit}>
+      <Message text={editable ? withoutCommand(holdReason) : holdReason} />
+    </Callout>
+  );
+}
+
 function NotStarted({ task }: { task: Task }) {
   return (
     <div className="min-h-0 flex-1 overflow-y-auto">
@@ -39,14 +55,10 @@ function NotStarted({ task }: { task: Task }) {
         <FirstPrompt task={task} />
         {task.error && (
           <Callout tone="danger" title={task.error.message}>
-            <WithCode text={task.error.suggestion ?? ''} />
+            <Message text={task.error.suggestion ?? ''} />
           </Callout>
         )}
-        {task.holdReason && (
-          <Callout icon={Clock}>
-            <WithCode text={task.holdReason} />
-          </Callout>
-        )}
+        {task.holdReason && <Hold task={task} />}
         {task.dependsOn.length > 0 && <Facts facts={{ 'Comes after': <Prerequisites task={task} /> }} />}
         <div className="flex flex-wrap items-center gap-2">
           <AgentPicker
@@ -74,6 +86,7 @@ export function ConversationTab({ task }: { task: Task }) {
       reset: () => api.call('POST /tasks/:id/reset', { params: { id } }),
       stop: () => stopTask({ id }),
       retry: () => retryTask({ id }),
+      edit: () => openDialog(EditTaskDialog, { id }),
     }),
     [id],
   );
@@ -81,13 +94,7 @@ export function ConversationTab({ task }: { task: Task }) {
   const footer = task.holdReason && !task.request && (
     <div className="flex flex-col gap-3 pt-3">
       {task.runs.length === 0 && <FirstPrompt task={task} />}
-      {task.waitingFor === 'approval' ? (
-        <Gate task={task} />
-      ) : (
-        <Callout icon={Clock}>
-          <WithCode text={task.holdReason} />
-        </Callout>
-      )}
+      {task.waitingFor === 'approval' ? <Gate task={task} /> : <Hold task={task} />}
     </div>
   );
   return (

@@ -3,9 +3,10 @@ import type { Run } from '../../contracts/conversations.ts';
 import { runMs } from '../../contracts/run-time.ts';
 import type { Task } from '../../contracts/tasks.ts';
 import { describeUsage, formatDuration, formatTime } from '../lib/format.ts';
+import { Message } from '../messages/message.tsx';
 import { ModelLabel } from '../models/model-label.tsx';
 import { PERMISSIONS } from '../models/options.ts';
-import { CopyButton, WithCode } from '../ui/code.tsx';
+import { CopyButton } from '../ui/code.tsx';
 import { Facts, PageBody, Section } from '../ui/page.tsx';
 import { Callout } from '../ui/states.tsx';
 import { Prerequisites } from './prerequisites.tsx';
@@ -14,7 +15,9 @@ function copyable(text: string | undefined) {
   return (
     text && (
       <span className="flex items-center gap-1">
-        <code className="min-w-0 font-mono text-xs">{text}</code>
+        <code title={text} className="line-clamp-2 min-w-0 font-mono text-xs">
+          {text}
+        </code>
         <CopyButton text={text} className="-my-1" />
       </span>
     )
@@ -39,7 +42,7 @@ export function DetailsTab({ task }: { task: Task }) {
     <PageBody>
       {task.warnings.map(({ kind, message }) => (
         <Callout key={kind} tone="warning">
-          <WithCode text={message} />
+          <Message text={message} />
         </Callout>
       ))}
       <Facts
@@ -49,7 +52,7 @@ export function DetailsTab({ task }: { task: Task }) {
           'Base branch': copyable(task.baseBranch),
           Worktree: copyable(task.worktree),
           Resume: copyable(task.resumeCommand),
-          'Proposed by': copyable(task.proposedBy),
+          'Proposed by': task.proposedBy && <Message text={task.proposedBy} />,
           'Comes after': task.dependsOn.length > 0 ? <Prerequisites task={task} /> : undefined,
           Executor: task.executor,
           Profile: task.profile,

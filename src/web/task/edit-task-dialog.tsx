@@ -5,17 +5,21 @@ import { BudgetFields } from '../auto/budget-fields.tsx';
 import { useApi } from '../data/api.ts';
 import { useCommand } from '../data/attempt.ts';
 import { AgentPicker } from '../models/agent-picker.tsx';
+import { PermissionsPicker, useInheritedPermissions } from '../models/permissions-picker.tsx';
 import { Button } from '../ui/button.tsx';
 import { Dialog, type DialogControl } from '../ui/dialog.tsx';
 import { Field, Input, Textarea } from '../ui/fields.tsx';
 import { InlineError } from '../ui/states.tsx';
+import { BaseBranchPicker } from './base-branch-picker.tsx';
 import { changeTask } from './commands.ts';
+import { DependencyPicker } from './dependency-picker.tsx';
 import { LabelPicker } from './label-picker.tsx';
 
 function EditTaskForm({ task, onClose }: { task: Task } & DialogControl) {
-  const [fields, setFields] = useState<Pick<TaskChange, 'title' | 'prompt' | 'labels' | 'priority' | 'budget'>>({});
+  const [fields, setFields] = useState<Omit<TaskChange, 'model' | 'profile'>>({});
   const [agent, setAgent] = useState<Pick<Task, 'model' | 'profile'>>();
   const save = useCommand(() => changeTask(task, { ...fields, ...agent }).then(onClose), { inline: true });
+  const inherited = useInheritedPermissions(agent ?? task);
   const set = (change: typeof fields) => setFields({ ...fields, ...change });
   return (
     <Dialog
@@ -45,10 +49,38 @@ function EditTaskForm({ task, onClose }: { task: Task } & DialogControl) {
           <Textarea required defaultValue={task.prompt} onChange={({ target }) => set({ prompt: target.value })} />
         </Field>
       )}
-      <Field label="Profile or model" hint={task.runs.length > 0 && 'Applies from the next run.'}>
-        <AgentPicker look="field" value={agent ?? task} providerHint={task.provider} onChange={setAgent} />
-      </Field>
       <div className="grid gap-4 sm:grid-cols-2">
+        <Field label="Profile or model" hint={task.runs.length > 0 && 'Applies from the next run.'}>
+          <AgentPicker look="field" value={agent ?? task} providerHint={task.provider} onChange={setAgent} />
+        </Field>
+        <Field label="Permissions">
+          <PermissionsPicker
+            look="field"
+            value={fields.permissions ?? task.permissions ?? inherited}
+            onChange={(permissions) => set({ permissions })}
+          />
+        </Field>
+        {task.status !== 'done' && (
+          <>
+            <Field label="Base branch">
+              <BaseBranchPicker
+                look="field"
+                projectId={task.projectId}
+                value={fields.baseBranch ?? task.baseBranch}
+                onChange={(baseBranch) => set({ baseBranch })}
+              />
+            </Field>
+            <Field label="Comes after">
+              <DependencyPicker
+                look="field"
+                projectId={task.projectId}
+                taskId={task.id}
+                value={fields.dependsOn ?? task.dependsOn}
+                onChange={(dependsOn) => set({ dependsOn })}
+              />
+            </Field>
+          </>
+        )}
         <Field label="Labels">
           <LabelPicker
             look="field"

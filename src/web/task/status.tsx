@@ -13,10 +13,10 @@ import {
 } from 'lucide-react';
 import { taskMs } from '../../contracts/run-time.ts';
 import type { Task, TaskStatus } from '../../contracts/tasks.ts';
-import { withoutCommand } from '../auto/words.ts';
 import { errorHeadline } from '../lib/error-headline.ts';
 import { formatCost, formatDuration } from '../lib/format.ts';
 import { useNow } from '../lib/hooks.ts';
+import { withoutCommand } from '../messages/wording.ts';
 import { describeStage } from '../review/merge-stage.ts';
 import { type Tone, toneText } from '../ui/badge.tsx';
 

@@ -19,7 +19,7 @@ import { StepProgress } from '../workflows/progress.tsx';
 import { actionsFor, type TaskAction } from './actions.ts';
 import { HeaderBadges } from './badges.tsx';
 import { STATUSES, StatusIcon, TimeAndCost } from './status.tsx';
-import { TASK_TABS } from './tabs.ts';
+import { useTaskTabs } from './tabs.ts';
 import { TaskMenu } from './task-menu.tsx';
 
 const ROUTE = '/projects/$projectId/board/tasks/$taskId';
@@ -36,7 +36,7 @@ function PrimaryAction({ task, action }: { task: Task; action: TaskAction }) {
 function TaskContent({ task, frameControls }: { task: Task; frameControls: ReactNode }) {
   const navigate = useNavigate();
   const search = useSearch({ from: ROUTE });
-  const tabs = TASK_TABS.filter(({ when }) => when?.(task) ?? true);
+  const tabs = useTaskTabs(task, search.tab);
   const tab = tabs.find(({ id }) => id === search.tab) ?? tabs[0];
   const openTab = (id: string) =>
     navigate({ to: '.', search: { tab: id === tabs[0]?.id ? undefined : id }, replace: true });
@@ -85,8 +85,9 @@ function TaskContent({ task, frameControls }: { task: Task; frameControls: React
           label="Task"
           value={tab.id}
           onChange={openTab}
-          tabs={tabs.map(({ id, label, count }) => ({
+          tabs={tabs.map(({ id, label, icon, count }) => ({
             id,
+            icon,
             label,
             accessory: <span className="text-xs font-normal text-muted empty:hidden">{count?.(task) || ''}</span>,
           }))}

@@ -68,15 +68,13 @@ export function CodeBlock({ text, language, className }: { text: string; languag
   );
 }
 
-/** A sentence from the server, in which backticks mark commands. */
+export function InlineCode({ children }: { children: string }) {
+  return <code className="rounded bg-hover px-1 py-px font-mono text-xs text-ink">{children}</code>;
+}
+
+/** Text in which backticks mark code. What the server says goes in a `Message` instead. */
 export function WithCode({ text }: { text: string }) {
   return [...text.matchAll(/`([^`\n]+)`|[^`]+|`/g)].map(({ 0: whole, 1: code, index }) =>
-    code ? (
-      <code key={index} className="rounded bg-hover px-1 py-px font-mono text-xs text-ink">
-        {code}
-      </code>
-    ) : (
-      whole
-    ),
+    code ? <InlineCode key={index}>{code}</InlineCode> : whole,
   );
 }

@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import { type ComponentType, type ReactNode, Suspense, useState } from 'react';
+import { type ComponentType, lazy, type ReactNode, Suspense, useState } from 'react';
 import { createStore, useStore } from '../lib/store.ts';
 import { Button, IconButton } from './button.tsx';
 
@@ -20,6 +20,29 @@ export function openDialog<Props extends DialogControl>(
   const id = nextId++;
   const onClose = () => openDialogs.set(openDialogs.get().filter((dialog) => dialog.id !== id));
   openDialogs.set([...openDialogs.get(), { id, element: <Component {...({ ...props, onClose } as Props)} /> }]);
+}
+
+/**
+ * For a dialog that a key opens and the next keys type into. React holds a lazy component back for 300 ms the first
+ * time, and those keys would act as shortcuts. So this one is fetched at the first sign of a user, and is not lazy.
+ */
+export function prefetchedDialog<Props extends DialogControl>(load: () => Promise<{ default: ComponentType<Props> }>) {
+  let Loaded: ComponentType<Props> | undefined;
+  const Lazy = lazy(load);
+  // If the fetch fails, the lazy one reports it.
+  const fetchIt = () =>
+    load().then(
+      (module) => {
+        Loaded = module.default;
+      },
+      () => undefined,
+    );
+  for (const type of ['keydown', 'pointermove']) addEventListener(type, fetchIt, { once: true });
+  return (props: Omit<Props, 'onClose'>) => openDialog<Props>(Loaded ?? Lazy, props);
+}
+
+export function closeDialogs(): void {
+  openDialogs.set([]);
 }
 
 export function DialogHost() {

@@ -2,8 +2,7 @@ import clsx from 'clsx';
 import { ChevronDown, Search } from 'lucide-react';
 import { type ComponentProps, createContext, type ReactNode, use, useId } from 'react';
 
-export const controlClass =
-  'rounded-md border border-line-strong bg-raised px-2.5 text-sm disabled:opacity-60 pointer-coarse:min-h-9';
+export const controlClass = 'rounded-md border border-line-strong bg-raised px-2.5 text-sm disabled:opacity-60';
 
 const FieldContext = createContext<{ id?: string; 'aria-describedby'?: string }>({});
 
@@ -60,7 +59,7 @@ export function Input({ className, ...props }: ComponentProps<'input'>) {
     <input
       autoComplete="off"
       spellCheck={false}
-      className={clsx(controlClass, 'h-8 min-w-0', className)}
+      className={clsx(controlClass, 'h-8 min-w-0 pointer-coarse:h-9', className)}
       {...useFieldProps()}
       {...props}
     />
@@ -86,7 +85,7 @@ export function SearchInput({ label, className, ...props }: ComponentProps<'inpu
         aria-label={label}
         placeholder={label}
         maxLength={500}
-        className="h-7 w-full rounded-md border bg-raised pr-2 pl-7 pointer-coarse:h-9"
+        className="h-7 w-full rounded-md border bg-raised pr-2 pl-7 text-ellipsis pointer-coarse:h-9"
         onKeyDown={(event) => {
           if (event.key === 'Escape' && !event.currentTarget.value) event.currentTarget.blur();
         }}
@@ -107,7 +106,7 @@ export function Select<Value extends string>({ options, onChange, className, ...
   return (
     <div className={clsx('relative flex min-w-0 items-center', className)}>
       <select
-        className={clsx(controlClass, 'h-8 w-full appearance-none truncate pr-7')}
+        className={clsx(controlClass, 'h-8 w-full appearance-none truncate pr-7 pointer-coarse:h-9')}
         onChange={(event) => onChange(event.target.value as Value)}
         {...useFieldProps()}
         {...props}

@@ -61,7 +61,7 @@ export function Section({ title, description, actions, children }: SectionProps)
 /** Names and values. A fact without a value is left out. */
 export function Facts({ facts }: { facts: Record<string, ReactNode> }) {
   return (
-    <dl className="grid grid-cols-[7rem_minmax(0,1fr)] items-baseline gap-x-4 gap-y-2">
+    <dl className="grid grid-cols-[5.5rem_minmax(0,1fr)] sm:grid-cols-[7rem_minmax(0,1fr)] items-baseline gap-x-4 gap-y-2">
       {Object.entries(facts).map(
         ([name, value]) =>
           value && (

@@ -6,7 +6,7 @@ import { Popover } from './popover.tsx';
 import { type ListGroup, SearchList } from './search-list.tsx';
 
 const LOOKS = {
-  field: clsx(controlClass, 'h-8'),
+  field: clsx(controlClass, 'h-8 pointer-coarse:h-9'),
   chip: 'h-7 rounded-md border px-2 text-xs hover:bg-hover pointer-coarse:h-9',
   plain: 'h-7 rounded-md px-2 text-xs text-muted hover:bg-hover hover:text-ink pointer-coarse:h-9',
   title: 'h-8 rounded-md px-2 font-semibold hover:bg-hover',
@@ -47,13 +47,19 @@ interface PickerProps extends Pick<PickerButtonProps, 'label' | 'icon' | 'look' 
   multiple?: boolean;
   empty?: string;
   onOpen?: () => void;
+  /** For a list that the server searches. */
+  onSearch?: (search: string) => void;
   children: ReactNode;
 }
 
 /** A button that shows a choice, and opens a searchable list to change it. */
-export function Picker({ groups, multiple, empty, onOpen, ...button }: PickerProps) {
+export function Picker({ groups, multiple, empty, onOpen, onSearch, ...button }: PickerProps) {
   const [open, setOpen] = useState(false);
-  const [search, setSearch] = useState('');
+  const [search, setTyped] = useState('');
+  function setSearch(text: string) {
+    setTyped(text);
+    onSearch?.(text);
+  }
   return (
     <Popover
       label={button.label}

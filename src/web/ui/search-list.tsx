@@ -41,8 +41,9 @@ function matching({ heading = '', items, unfiltered }: ListGroup, search: string
   const words = unfiltered ? [] : search.toLowerCase().split(/\s+/);
   return items
     .filter(({ label, detail = '' }) => {
-      const text = `${heading} ${label} ${detail}`.toLowerCase();
-      return words.every((word) => text.includes(word));
+      const text = `${label} ${detail}`.toLowerCase();
+      // A letter from the middle of a heading would match its whole group.
+      return words.every((word) => text.includes(word) || ` ${heading.toLowerCase()}`.includes(` ${word}`));
     })
     .slice(0, MOST_IN_A_GROUP);
 }

@@ -3,9 +3,9 @@ import clsx from 'clsx';
 import { CircleAlert, CircleCheck, Info, LoaderCircle, type LucideIcon, RotateCw, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { toErrorInfo } from '../../contracts/failure.ts';
+import { Message } from '../messages/message.tsx';
 import { type Tone, toneText } from './badge.tsx';
 import { Button } from './button.tsx';
-import { WithCode } from './code.tsx';
 
 export function Spinner({ className }: { className?: string }) {
   return <LoaderCircle className={clsx('animate-spin text-muted', className)} />;
@@ -23,7 +23,7 @@ export function Skeleton({ rows = 3, className = 'h-10' }: { rows?: number; clas
 
 interface EmptyStateProps {
   icon: LucideIcon;
-  title: string;
+  title: ReactNode;
   description?: ReactNode;
   /** The next step. */
   children?: ReactNode;
@@ -45,7 +45,11 @@ export function EmptyState({ icon: Icon, title, description, children }: EmptySt
 export function ErrorState({ error, onRetry }: { error: unknown; onRetry: () => void }) {
   const { message, suggestion } = toErrorInfo(error);
   return (
-    <EmptyState icon={CircleAlert} title={message} description={suggestion && <WithCode text={suggestion} />}>
+    <EmptyState
+      icon={CircleAlert}
+      title={<Message text={message} />}
+      description={suggestion && <Message text={suggestion} />}
+    >
       <Button icon={RotateCw} onClick={onRetry}>
         Try again
       </Button>
@@ -89,7 +93,7 @@ export function Callout({ tone = 'neutral', icon, title, actions, children }: Ca
       <div className="flex min-w-0 flex-1 flex-col gap-1 wrap-anywhere">
         {title && (
           <div className="font-medium whitespace-pre-wrap">
-            {typeof title === 'string' ? <WithCode text={title} /> : title}
+            {typeof title === 'string' ? <Message text={title} /> : title}
           </div>
         )}
         {children && <div className="empty:hidden [&>figure]:mt-1.5">{children}</div>}
@@ -99,14 +103,17 @@ export function Callout({ tone = 'neutral', icon, title, actions, children }: Ca
   );
 }
 
+/** In a long form, it may be out of sight. */
+const scrollTo = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
+
 /** A refusal, inside the form that caused it. */
 export function InlineError({ error }: { error: unknown }) {
   if (!error) return null;
   const { message, suggestion } = toErrorInfo(error);
   return (
-    <div role="alert">
+    <div ref={scrollTo} role="alert" className="scroll-my-4">
       <Callout tone="danger" title={message}>
-        {suggestion && <WithCode text={suggestion} />}
+        {suggestion && <Message text={suggestion} />}
       </Callout>
     </div>
   );

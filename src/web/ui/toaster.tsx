@@ -1,3 +1,4 @@
+import type { CSSProperties } from 'react';
 import { Toaster as Sonner } from 'sonner';
 
 export function Toaster() {
@@ -5,6 +6,8 @@ export function Toaster() {
     <Sonner
       position="bottom-left"
       offset={{ left: 208, bottom: 20 }}
+      // As wide as a column of cards, so that it does not cover the composer beside it.
+      style={{ '--width': '312px' } as CSSProperties}
       toastOptions={{
         unstyled: true,
         classNames: {

@@ -7,11 +7,11 @@ import { api, useApi } from '../data/api.ts';
 import { attempt, useCommand } from '../data/attempt.ts';
 import { count } from '../lib/format.ts';
 import { useStored } from '../lib/stored.ts';
+import { Message } from '../messages/message.tsx';
 import { type Agent, AgentPicker } from '../models/agent-picker.tsx';
 import { retryTask } from '../task/commands.ts';
 import { statusLine } from '../task/status.tsx';
 import { Button } from '../ui/button.tsx';
-import { WithCode } from '../ui/code.tsx';
 import { Dialog, type DialogControl } from '../ui/dialog.tsx';
 import { Field, Textarea } from '../ui/fields.tsx';
 import { Callout, InlineError, Skeleton, Spinner } from '../ui/states.tsx';
@@ -52,6 +52,7 @@ function Goal({ projectId, onStart, onClose }: { projectId: string; onStart: (id
       <Field label="Goal">
         <Textarea
           className="min-h-32!"
+          placeholder="Something too big for one task, such as: let people sign in with a passkey"
           value={draft.prompt}
           onChange={({ target }) => setDraft({ ...draft, prompt: target.value })}
         />
@@ -117,7 +118,7 @@ function Progress({ task }: { task: Task }) {
     const retry = <Button onClick={() => attempt(() => retryTask(task))}>Try again</Button>;
     return (
       <Callout tone={task.error ? 'danger' : 'neutral'} title={line} actions={retry}>
-        <WithCode text={task.error?.suggestion ?? ''} />
+        <Message text={task.error?.suggestion ?? ''} />
       </Callout>
     );
   }

@@ -1,22 +1,23 @@
 import { Link } from '@tanstack/react-router';
-import { Info, RotateCw } from 'lucide-react';
+import { CircleAlert, GitPullRequestClosed, Info, Pencil, RotateCw } from 'lucide-react';
 import stripAnsi from 'strip-ansi';
 import type { ErrorInfo } from '../../../contracts/errors.ts';
-import { withoutCommand } from '../../auto/words.ts';
 import { useCommand } from '../../data/attempt.ts';
 import { errorHeadline } from '../../lib/error-headline.ts';
 import { formatTime } from '../../lib/format.ts';
+import { Message } from '../../messages/message.tsx';
 import { useProvider } from '../../models/providers.ts';
 import { probeAgain } from '../../setup/provider-status.tsx';
 import { Button, buttonClass } from '../../ui/button.tsx';
-import { CodeBlock, WithCode } from '../../ui/code.tsx';
+import { CodeBlock } from '../../ui/code.tsx';
 import { Callout } from '../../ui/states.tsx';
 import { useLogContext } from '../context.ts';
 import type { EntryProps } from './renderers.tsx';
 
 const FIXED_IN_SETTINGS = /_(NOT_INSTALLED|NOT_AUTHENTICATED|DISABLED)$/;
+const FIXED_BY_EDITING = /--permissions|--base|signalbox task edit/;
 
-/** `current` errors still hold, and so offer their next steps. */
+/** `current` errors still hold, and so offer their next steps. The others are only a record. */
 export function ErrorCallout({ error, current }: { error: ErrorInfo; current: boolean }) {
   const { controls, conversation } = useLogContext();
   const provider = useProvider(error.provider);
@@ -27,15 +28,25 @@ export function ErrorCallout({ error, current }: { error: ErrorInfo; current: bo
     return controls.retry();
   });
   const headline = errorHeadline(error);
-  const hasButton = error.suggestion?.includes(': `signalbox task resolve ');
-  const suggestion = hasButton ? withoutCommand(error.suggestion ?? '') : error.suggestion;
   const namesMoreFiles = error.files?.some((file) => !error.message.includes(file));
-  // A failed merge is no run to retry. Its next steps are at the top of the task's page.
-  const actions = current && conversation.status !== 'review' && conversation.status !== 'done' && (
+  // A failed merge is no run to retry. It is told in full at the top of the task's page, with its next steps.
+  if (current && (conversation.status === 'review' || conversation.status === 'done')) {
+    return (
+      <p className="flex h-7 items-center gap-2 text-muted">
+        <GitPullRequestClosed /> {conversation.status === 'done' ? 'The revert' : 'The merge'} did not go through.
+      </p>
+    );
+  }
+  const actions = current && (
     <>
       <Button icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate()}>
         Retry
       </Button>
+      {controls.edit && FIXED_BY_EDITING.test(error.suggestion ?? '') && (
+        <Button icon={Pencil} onClick={controls.edit}>
+          Edit
+        </Button>
+      )}
       {needsSetup && (
         <Link to="/settings/{-$tab}" params={{ tab: `provider-${provider.name}` }} className={buttonClass('ghost')}>
           {provider.label} settings
@@ -45,8 +56,13 @@ export function ErrorCallout({ error, current }: { error: ErrorInfo; current: bo
   );
   return (
     <div className="py-1.5">
-      <Callout tone="danger" title={headline ?? error.message} actions={actions}>
-        {suggestion && <WithCode text={suggestion} />}
+      <Callout
+        tone={current ? 'danger' : 'neutral'}
+        icon={CircleAlert}
+        title={headline ?? error.message}
+        actions={actions}
+      >
+        {current && error.suggestion && <Message text={error.suggestion} />}
         {headline && <p className="mt-1 text-xs text-muted">{error.message}</p>}
         {error.files && namesMoreFiles && <CodeBlock text={error.files.join('\n')} />}
         {error.output && <CodeBlock text={stripAnsi(error.output).trimEnd()} />}
@@ -64,7 +80,7 @@ export function WarningEntry({ entry }: EntryProps<'warning'>) {
   return (
     <div className="py-1.5">
       <Callout tone="warning">
-        <WithCode text={entry.message} />
+        <Message text={entry.message} />
       </Callout>
     </div>
   );
@@ -75,7 +91,7 @@ export function NoticeEntry({ entry }: EntryProps<'notice'>) {
     <div className="flex gap-2 py-1 text-muted wrap-anywhere">
       <Info className="mt-[3px]" />
       <p>
-        <WithCode text={entry.message} />
+        <Message text={entry.message} />
       </p>
     </div>
   );

@@ -50,13 +50,17 @@ function Details({ entry }: { entry: EntryOf<'tool_use'> }) {
 }
 
 export function ToolEntry({ entry }: EntryProps<'tool_use'>) {
-  const { root } = useLogContext();
+  const { root, conversation } = useLogContext();
+  // A landed task has no worktree any more. Its folder was named after the task.
+  const subject = toolSubject(entry.tool, root).replace(new RegExp(`^/.*?/${conversation.id}/`), (folder) =>
+    root ? folder : '',
+  );
   const { label, icon: Icon, openAtFirst } = toolForm(entry.tool);
   const summary = (
     <>
       {entry.result || entry.abandoned ? <Icon className="text-muted" /> : <Spinner />}
       <span className="max-w-1/2 shrink-0 truncate font-medium">{label}</span>{' '}
-      <span className="truncate font-mono text-xs text-muted">{toolSubject(entry.tool, root)}</span>{' '}
+      <span className="truncate font-mono text-xs text-muted">{subject}</span>{' '}
       {entry.result?.isError && <Badge tone="danger">Failed</Badge>}
       {entry.abandoned && <Badge>No result</Badge>}
     </>

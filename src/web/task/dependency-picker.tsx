@@ -1,0 +1,81 @@
+import { keepPreviousData } from '@tanstack/react-query';
+import { Link2 } from 'lucide-react';
+import { useState } from 'react';
+import type { Task } from '../../contracts/tasks.ts';
+import { useApi } from '../data/api.ts';
+import { count } from '../lib/format.ts';
+import { useDebounced } from '../lib/hooks.ts';
+import { Picker, type PickerLook } from '../ui/picker.tsx';
+import { STATUSES } from './status.tsx';
+
+const NOT_LANDED = Object.keys(STATUSES)
+  .filter((status) => status !== 'done')
+  .join();
+const MOST_CHOSEN = 200;
+
+type Filter = {
+  projectId: string;
+  ids?: string;
+  q?: string;
+  status?: string;
+  deleted?: boolean;
+  order?: 'updated';
+  limit: number;
+};
+
+function useTasks(filter: Filter, enabled = true): Task[] {
+  const query = { ...filter, brief: true };
+  return useApi('GET /tasks', { query }, { enabled, placeholderData: keepPreviousData }).data?.tasks ?? [];
+}
+
+interface DependencyPickerProps {
+  projectId: string;
+  /** The task that waits, once there is one. */
+  taskId?: string;
+  value: string[];
+  onChange: (ids: string[]) => void;
+  look?: PickerLook;
+}
+
+/** Chooses the tasks that must land first. The server searches, since a project can have thousands. */
+export function DependencyPicker({ projectId, taskId, value, onChange, look }: DependencyPickerProps) {
+  const [search, setSearch] = useState('');
+  // What is chosen on opening comes first. After that, a row stays in its place when it is ticked.
+  const [first, setFirst] = useState(value);
+  const q = useDebounced(search.trim());
+  const ids = [...new Set([...first, ...value])];
+  const ofChosen = { projectId, ids: ids.slice(0, MOST_CHOSEN).join(), limit: MOST_CHOSEN };
+  const found = useTasks({ projectId, q, status: NOT_LANDED, order: 'updated', limit: 50 });
+  const live = useTasks(ofChosen, ids.length > 0);
+  const deleted = useTasks({ ...ofChosen, deleted: true }, ids.length > 0);
+  const known = new Map([...live, ...deleted, ...found].map((task) => [task.id, task]));
+  const tasks = [...new Set([...first, ...known.keys()])].flatMap((id) => (id !== taskId && known.get(id)) || []);
+
+  const toItem = ({ id, title, status, deletedAt }: Task) => ({
+    id,
+    label: title,
+    icon: STATUSES[status].icon,
+    detail: deletedAt ? `${id} · deleted` : id,
+    checked: value.includes(id),
+    onSelect: () => onChange(value.includes(id) ? value.filter((other) => other !== id) : [...value, id]),
+  });
+  const only = value.length === 1 ? tasks.find(({ id }) => id === value[0])?.title : undefined;
+  const [none, some] =
+    look === 'field'
+      ? ['Nothing', only ?? count(value.length, 'task')]
+      : ['Comes after', `After ${count(value.length, 'task')}`];
+  return (
+    <Picker
+      multiple
+      label="Comes after"
+      icon={Link2}
+      look={look}
+      empty="No other task is unfinished, or none matches."
+      onOpen={() => setFirst(value)}
+      onSearch={setSearch}
+      groups={[{ items: tasks.map(toItem) }]}
+    >
+      {value.length > 0 ? some : none}
+    </Picker>
+  );
+}
