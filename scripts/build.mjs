@@ -1,16 +1,18 @@
 // Builds each part whose sources have changed. Parts can be named: `node scripts/build.mjs node`.
-import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 
 const shared = ['package.json', 'package-lock.json', 'scripts/licenses.mjs'];
 const nodeFolders = readdirSync('src').flatMap((name) => (name === 'web' ? [] : [`src/${name}`]));
 const parts = {
-  node: { command: ['tsdown'], output: 'dist/cli', inputs: [...shared, 'tsdown.config.ts', ...nodeFolders] },
+  node: {
+    build: async () => (await import('tsdown')).build({ logLevel: 'warn' }),
+    output: 'dist/cli',
+    inputs: [...shared, 'tsdown.config.ts', ...nodeFolders],
+  },
   web: {
-    command: ['vite', 'build', '--logLevel', 'warn'],
+    build: async () => (await import('vite')).build({ configFile: 'vite.config.ts', logLevel: 'warn' }),
     output: 'dist/web',
     inputs: [...shared, 'vite.config.ts', 'src/web', 'src/client', 'src/contracts'],
   },
@@ -28,21 +30,14 @@ function hashOf(paths, hash = createHash('sha256')) {
   return hash;
 }
 
-function run([tool, ...args]) {
-  const manifest = createRequire(import.meta.url).resolve(`${tool}/package.json`);
-  const { bin } = JSON.parse(readFileSync(manifest, 'utf8'));
-  execFileSync(process.execPath, [join(dirname(manifest), bin[tool] ?? bin), ...args], {
-    stdio: ['ignore', process.stderr, process.stderr],
-  });
-}
-
 const named = process.argv.slice(2);
-for (const [name, { command, output, inputs }] of Object.entries(parts)) {
+for (const [name, { build, output, inputs }] of Object.entries(parts)) {
   if ((named.length > 0 && !named.includes(name)) || !inputs.every(existsSync)) continue;
   const stamp = `.cache/${name}.built`;
   const hash = hashOf(inputs).digest('hex');
   if (existsSync(output) && existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) continue;
-  run(command);
+  console.error(`Building ${output}.`);
+  await build();
   mkdirSync('.cache', { recursive: true });
   writeFileSync(stamp, hash);
 }
