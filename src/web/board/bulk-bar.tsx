@@ -8,7 +8,7 @@ import { useCommand } from '../data/attempt.ts';
 import { count } from '../lib/format.ts';
 import { useShortcuts } from '../lib/shortcuts.ts';
 import { Message } from '../messages/message.tsx';
-import { actionsFor, type TaskAction } from '../task/actions.ts';
+import { actionsFor, TASK_ACTIONS, type TaskAction } from '../task/actions.ts';
 import { changeTask } from '../task/commands.ts';
 import { LabelPicker } from '../task/label-picker.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -63,7 +63,9 @@ export default function BulkBar({ ids, scope: { projectId, deleted } }: { ids: s
   const query = { projectId, deleted, ids: ids.join(), brief: true, limit: ids.length };
   const found = useApi('GET /tasks', { query }, { placeholderData: keepPreviousData });
   const tasks = found.data?.tasks.filter(({ id }) => ids.includes(id)) ?? [];
-  const actions = [...new Set(tasks.flatMap(actionsFor))].filter((action) => action.runInBulk);
+  const actions = [...new Set(tasks.flatMap(actionsFor))]
+    .filter((action) => action.runInBulk)
+    .sort((one, other) => TASK_ACTIONS.indexOf(one) - TASK_ACTIONS.indexOf(other));
   const shared = tasks[0]?.labels.filter((label) => tasks.every((task) => task.labels.includes(label))) ?? [];
   const relabel = (labels: string[]) =>
     forEach(tasks, (task) =>

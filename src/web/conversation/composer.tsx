@@ -108,7 +108,7 @@ export function Composer({ projectId, conversation, controls, placeholder, autoF
             submit(working && event.altKey);
           }}
         />
-        <div className="-mx-1.5 flex flex-wrap items-center gap-0.5 pb-1.5">
+        <div className="-mx-1.5 flex items-center gap-0.5 pb-1.5">
           <AgentPicker
             look="plain"
             value={agent ?? nextAgent(conversation)}

@@ -26,7 +26,7 @@ export function PermissionsPicker({ value, onChange, look }: PermissionsPickerPr
     onSelect: () => onChange(mode.value),
   }));
   return (
-    <Picker label="Permissions" icon={Shield} look={look} groups={[{ items }]}>
+    <Picker label="Permissions" icon={Shield} look={look} className="shrink-0" groups={[{ items }]}>
       {items.find((item) => item.checked)?.label}
     </Picker>
   );

@@ -22,7 +22,7 @@ function Count({ useCount }: { useCount: () => number | undefined }) {
 
 function NavLink({ link: { label, icon: Icon, path, alsoAt, useCount } }: { link: SidebarLink }) {
   const projectId = useCurrentProject()?.id;
-  const here = useLocation({ select: (location) => location.pathname });
+  const here = useLocation({ select: (location) => location.pathname.replace(/\/$/, '') });
   const to = resolvePath(path, projectId);
   if (!to) return null;
   const current = here === to || here.startsWith(`${resolvePath(alsoAt ?? path, projectId)}/`);

@@ -36,7 +36,7 @@ export function PickerButton({ label, icon: Icon, look = 'chip', className, chil
       <span className="flex min-w-0 flex-1 items-center gap-1.5">
         {typeof children === 'string' ? <span className="truncate">{children}</span> : children}
       </span>
-      <ChevronDown className="size-3 text-muted" />
+      <ChevronDown className={clsx('size-3 text-muted', look === 'plain' && 'max-sm:hidden')} />
     </button>
   );
 }
