@@ -20,6 +20,7 @@ test.each([
   ['Ask the agent to fix it: `signalbox task resolve bc23df`.', 'Ask the agent to fix it.'],
   ['Undo it with `signalbox task rewind bc23df --undo`.', 'Undo it from [the Snapshots tab].'],
   ['Run `signalbox provider enable cursor`, or wait.', 'Go to [Settings → Cursor], or wait.'],
+  ['`signalbox task show bc23df` says why.', '[The conversation] says why.'],
   ['Use --permissions ask, or `--permissions full`.', 'Use *Ask first*, or *Full access*.'],
   ['Retry later, or drop --exact-model.', 'Retry later, or drop [a profile’s exact model option].'],
 ])('%s is put in the words of the web', (text, expected) => expect(shown(text)).toBe(expected));

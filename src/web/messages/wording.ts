@@ -36,6 +36,9 @@ function partsOf({ lead = '', code, option, taskId }: Partial<Record<string, str
   const equivalent = equivalentOf(command ?? asOption ?? '');
   if (!equivalent) return [lead, code ? { code } : (option ?? '')];
   if (command && [' with ', ': '].includes(lead) && repeats(equivalent, before)) return [];
+  const startsSentence = !lead && /(^|\. )$/.test(before);
+  if (startsSentence)
+    return [{ ...equivalent, words: equivalent.words?.replace(/^./, (first) => first.toUpperCase()) }];
   return [command ? leadTo(equivalent, lead) : lead, equivalent];
 }
 
@@ -44,8 +47,7 @@ export function reword(text: string): Part[] {
   const parts: Part[] = [];
   let end = 0;
   for (const { 0: whole, groups = {}, index } of text.matchAll(TOKEN)) {
-    const before = text.slice(end, index);
-    parts.push(before, ...partsOf(groups, before));
+    parts.push(text.slice(end, index), ...partsOf(groups, text.slice(0, index)));
     end = index + whole.length;
   }
   return [...parts, text.slice(end)].filter(Boolean);
