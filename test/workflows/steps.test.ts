@@ -19,6 +19,10 @@ workflows:
       - { name: code, prompt: Make the tests pass., gate: person }
   handed-on:
     steps: [{ name: first, gate: none }, { name: second, profile: cursor-auto }]
+  misspelt:
+    steps: [{ name: build, model: 'cursor:no-such-model' }]
+  outsourced:
+    steps: [{ name: build, model: 'leaver:model-a' }]
   haunted:
     steps: [{ name: build, profile: ghost }]
 `;
@@ -172,6 +176,19 @@ test("a step's agent that fails can be replaced, and the retry is still read-onl
   const task = await world.settled(id);
   expect(task).toMatchObject({ status: 'review', diff: { files: 1 } });
   expect(task.runs.at(-1)).toMatchObject({ step: 'review build', model: { effective: 'gpt-5.2' } });
+});
+
+test('an exact model holds for a step that names its own', async () => {
+  const task = await project.run('Exactly', { exactModel: true, workflow: 'misspelt' });
+  expect(task).toMatchObject({ status: 'failed', error: { code: 'CURSOR_MODEL_UNAVAILABLE' } });
+});
+
+test("a step whose provider was removed fails, and is not taken for a model of Claude's", async () => {
+  await world.acp('leaver');
+  const { id } = await project.add('Private', { workflow: 'outsourced' });
+  await cli('provider', 'remove', 'leaver');
+  await world.act(id, 'start');
+  expect(await world.settled(id)).toMatchObject({ runs: [], error: { code: 'PROVIDER_NOT_FOUND' } });
 });
 
 test('a step with no gate skips the check, and a person is asked only after it has passed', async () => {

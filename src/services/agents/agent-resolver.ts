@@ -132,7 +132,9 @@ export class AgentResolver extends Service {
 
   /** The name of a provider that was removed reads as a model of Claude's, which would be handed the whole history. */
   refuseIfRemoved({ provider }: ConversationRecord, { model }: AgentChoice): void {
-    if (provider && model?.split(':')[0]?.toLowerCase() === provider) this.services.providers.factory.get(provider);
+    const { providers } = this.services;
+    const named = model?.split(':')[0]?.toLowerCase();
+    if (named && (named === provider || providers.wasRemoved(named))) providers.factory.get(named);
   }
 
   /** A safety setting that the provider can't keep is refused, never dropped. */

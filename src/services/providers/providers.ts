@@ -15,6 +15,7 @@ import { Service } from '../service.ts';
 export class Providers extends Service {
   readonly #registered = this.store.collection<RegisteredAgent>('agent');
   readonly #settings = this.store.collection<Partial<ProviderSettings>>('provider-settings');
+  readonly #removed = this.store.collection<{ name: string }>('removed-agent');
   readonly #bundledPaths = new Map<string, string | undefined>();
   factory = new ProviderFactory(this.#registered.list());
 
@@ -93,7 +94,13 @@ export class Providers extends Service {
     this.#change(name, () => {
       this.#registered.delete(name);
       this.#settings.delete(name);
+      this.#removed.put(name, { name });
     });
+  }
+
+  /** Tasks and workflows may still name it. It may also have been registered again since. */
+  wasRemoved(name: string): boolean {
+    return this.#removed.get(name) !== undefined;
   }
 
   /** A provider's own id, from one that may have been typed as a model string. */

@@ -94,10 +94,10 @@ export class Workflows extends Service {
     if (!state || (turn?.choice && (turn.from !== 'user' || turn.handedOver))) return own;
     const { profile, model } = stepOf(state, turn?.step ?? authorOf(state));
     if (!profile && !model) return own;
-    // The task's model options are about its own model. Its limits hold for every step.
+    // The task's fallbacks are about its own model. Its limits, and its wish for no stand-in, hold for every step.
     const permissionsOf = (name = '') => this.services.profiles.find(name)?.permissions;
     const permissions = own.permissions ?? permissionsOf(profile) ?? permissionsOf(own.profile);
-    return { profile, model, permissions, maxTurns: own.maxTurns };
+    return { profile, model, permissions, maxTurns: own.maxTurns, exactModel: own.exactModel || undefined };
   }
 
   /** A later choice replaces an earlier one: the step that it was made for no longer insists on its own. */
