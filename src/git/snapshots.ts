@@ -35,7 +35,7 @@ export async function snapshotOf(git: Git, tree: string, parents: string[]): Pro
 /** Runs `use` with a private index that holds the whole worktree. The real one is not touched. */
 export async function withEverythingStaged<Value>(
   git: Git,
-  use: (env: Environment, gitDir: string) => Promise<Value>,
+  use: (env: Environment, gitDir: string, isWhole: boolean) => Promise<Value>,
 ): Promise<Value> {
   const gitDir = await git.run(['rev-parse', '--absolute-git-dir']);
   const [real, index] = [join(gitDir, 'index'), join(gitDir, `signalbox-${randomUUID()}.index`)];
@@ -51,19 +51,30 @@ export async function withEverythingStaged<Value>(
     for (let attempt = 1; ; attempt++) {
       // Exit code 1 is for a file that could not be added. It holds clean-up back, and the rest is saved.
       const result = await git.exec(add, { env });
-      if (result.code === 0 || (result.code === 1 && !/No space left/.test(result.stderr))) break;
+      if (result.code === 0 || (result.code === 1 && !/No space left/.test(result.stderr)))
+        return await use(env, gitDir, result.code === 0);
       // A working agent can remove a file between git's two looks at it.
       if (attempt === 3) throw gitFailure(add, result);
     }
-    return await use(env, gitDir);
   } finally {
     rmSync(index, { force: true });
   }
 }
 
+/** What `withEverythingStaged` could not take: an unreadable file, or a repository with no commit. */
+export function unstagedPaths(git: Git, env: Environment): Promise<string[]> {
+  return git.list(['ls-files', '-z', '--others', '--modified', '--exclude-standard'], { env });
+}
+
 /** Saves a worktree's files, untracked ones included. It runs no hook, and changes no index or branch. */
-export function takeSnapshot(git: Git, leaveOut: string[] = []): Promise<SnapshotCommit> {
-  return withEverythingStaged(git, async (env, gitDir) => {
+export function takeSnapshot(
+  git: Git,
+  leaveOut: string[] = [],
+  onUnsaved?: (paths: string[]) => void,
+): Promise<SnapshotCommit> {
+  return withEverythingStaged(git, async (env, gitDir, isWhole) => {
+    const unsaved = onUnsaved && !isWhole ? await unstagedPaths(git, env) : [];
+    if (unsaved.length > 0) onUnsaved?.(unsaved);
     if (leaveOut.length > 0) {
       await git.run(['update-index', '--force-remove', '-z', '--stdin'], { env, input: `${leaveOut.join('\0')}\0` });
     }

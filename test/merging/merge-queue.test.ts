@@ -314,6 +314,12 @@ describe('done means on the base', () => {
     expect(project.git('show', 'main:lib/v')).toBe('v');
   });
 
+  test('so a repository with no commit, which no diff shows, is warned of while it is there', async () => {
+    const { id, warnings } = await tasks.work(await world.project(), 'git init -q lib; echo v > lib/v');
+    expect(warnings).toMatchObject([{ kind: 'unsaved_files', message: expect.stringContaining('lib/') }]);
+    expect(await tasks.more(id, 'rm -rf lib/.git')).toMatchObject({ warnings: [], diff: { files: 1 } });
+  });
+
   test('so a revert that fails its check leaves the task done', async () => {
     const project = await world.project();
     const { id } = await tasks.work(project, 'touch needed');

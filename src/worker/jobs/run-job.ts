@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { refusal, toErrorInfo } from '../../contracts/failure.ts';
 import type { JobResult, RunJob } from '../../contracts/worker-jobs.ts';
+import { listSome } from '../../platform/text.ts';
 import { takeTurn } from '../sessions/turn.ts';
 import { prepareWorktree } from '../workspaces/prepare.ts';
 import type { JobContext } from './job-context.ts';
@@ -15,7 +16,8 @@ export async function runJob(job: RunJob, context: JobContext): Promise<JobResul
     return { status: 'completed' };
   }
 
-  const takeSnapshot = () => context.workspaces.use(where, agent.baseEnv, (tree) => tree.snapshot());
+  const takeSnapshot = (onUnsaved?: (paths: string[]) => void) =>
+    context.workspaces.use(where, agent.baseEnv, (tree) => tree.snapshot(onUnsaved));
   const worktree = await prepareWorktree(where, agent.baseEnv, context);
   context.emit({ type: 'ready', snapshot: worktree.untouched ? where.snapshot : await takeSnapshot() });
   // A session can't go on in a folder that was made anew under it.
@@ -25,5 +27,9 @@ export async function runJob(job: RunJob, context: JobContext): Promise<JobResul
     (error: unknown): JobResult =>
       context.signal.aborted ? { status: 'stopped' } : { status: 'failed', error: toErrorInfo(error) },
   );
-  return { ...result, snapshot: await takeSnapshot() };
+  const snapshot = await takeSnapshot((paths) => {
+    const message = `Git could not save ${listSome(paths)}, so no diff, snapshot or merge has it. If a folder has its own .git, remove that. If a file is unreadable, change its permissions.`;
+    context.emit({ type: 'warning', kind: 'unsaved_files', message });
+  });
+  return { ...result, snapshot };
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { SnapshotCommit } from '../../contracts/worker-jobs.ts';
-import { withEverythingStaged } from '../../git/snapshots.ts';
+import { unstagedPaths, withEverythingStaged } from '../../git/snapshots.ts';
 import { nestedRepositories, repositoryState } from '../../git/submodules.ts';
 import { listSome } from '../../platform/text.ts';
 import { hashOfFile } from './copy-files.ts';
@@ -26,7 +26,7 @@ export async function findUnsavedWork(
         return `The submodule or repository ${nested} has work that no snapshot holds.`;
       }
     }
-    const unread = await git.list(['ls-files', '-z', '--others', '--modified', '--exclude-standard'], { env });
+    const unread = await unstagedPaths(git, env);
     return unread.length > 0 ? `Git could not save ${listSome(unread)}.` : undefined;
   });
 }

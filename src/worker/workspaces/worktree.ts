@@ -78,8 +78,8 @@ export class Worktree {
     return true;
   }
 
-  async snapshot(): Promise<SnapshotCommit | undefined> {
-    return (await this.exists()) ? takeSnapshot(this.git, this.copiedPaths()) : undefined;
+  async snapshot(onUnsaved?: (paths: string[]) => void): Promise<SnapshotCommit | undefined> {
+    return (await this.exists()) ? takeSnapshot(this.git, this.copiedPaths(), onUnsaved) : undefined;
   }
 
   async restore(saved: SnapshotCommit, snapshot: SnapshotCommit): Promise<void> {
