@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { closeSync, createReadStream, fstatSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, createReadStream, existsSync, fstatSync, mkdirSync, openSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '../client/client.ts';
@@ -12,7 +12,7 @@ const START_MS = 60_000;
 const POLL_MS = 25;
 /** How long another command's server gets to come up, or an ending one to go, before we start one again. */
 const RIVAL_MS = 2000;
-/** How long a shutdown may be the first half of a restart. */
+/** How long a server that ended on a signal may be in the first half of a restart. */
 const SUCCESSOR_MS = 10_000;
 
 /** The server of this data folder, if it answers. After a kill, another program may have the port in server.json. */
@@ -48,7 +48,7 @@ export async function findOrStartServer(home: string): Promise<ServerFile> {
 /** A server that was killed is started again. One that was shut down, and so removed its file, was meant to end. */
 export async function findServerAgain(home: string): Promise<ServerFile> {
   for (let waited = 0; !readServerFile(home); waited += POLL_MS) {
-    if (waited > SUCCESSOR_MS) {
+    if (waited > SUCCESSOR_MS || existsSync(homePaths(home).shutDown)) {
       throw refusal(
         'SERVER_SHUT_DOWN',
         'The server was shut down.',

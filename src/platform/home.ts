@@ -10,6 +10,8 @@ export function homePaths(home: string) {
   return {
     serverFile: join(home, 'server.json'),
     serverLock: join(home, 'server.lock'),
+    /** Left by a server that was asked to end, until the next one starts. */
+    shutDown: join(home, 'shut-down'),
     database: join(home, 'signalbox.db'),
     secrets: join(home, 'secrets.json'),
     backups: join(home, 'backups'),

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { chmodSync, mkdirSync, rmSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIP } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -55,7 +56,12 @@ export async function startServer(options: { home: string; host?: string; port?:
   try {
     services = new Services(home);
     const auth = new Auth(services.store.secrets);
-    const shutDown = () => void sleep(LAST_REPLY_MS).then(close);
+    rmSync(paths.shutDown, { force: true });
+    const shutDown = () => {
+      // On a full disk there is no marker, and those who follow a run only wait longer.
+      const marking = writeFile(paths.shutDown, '').catch(() => {});
+      void Promise.all([marking, sleep(LAST_REPLY_MS)]).then(close);
+    };
     const app = createApp({ services, auth, loopbackOnly: isLoopback(host), shutDown });
     closeTerminals = serveTerminals(http, services, auth, isLoopback(host));
     const resumed = deferred();

@@ -49,6 +49,7 @@ import { Backlogs } from './scheduling/backlogs.ts';
 import { Budgets } from './scheduling/budgets.ts';
 import { Pauses } from './scheduling/pauses.ts';
 import { Scheduler } from './scheduling/scheduler.ts';
+import { isHeld } from './scheduling/situation.ts';
 import { SettingsService } from './settings.ts';
 import { Progress } from './tasks/progress.ts';
 import { Tasks } from './tasks/tasks.ts';
@@ -175,7 +176,8 @@ export class Services extends Foundation {
     const stopping = stopRuns ? [...this.store.conversations.withStatus('queued'), ...atWork()] : [];
     await Promise.allSettled(stopping.map(({ id, kind }) => (kind === 'task' ? this.tasks : this.agents).stop(id)));
     if (stopRuns) await this.terminals.endAll();
-    const stillRunning = atWork().length;
+    // One that waits out a limit or a budget has no run.
+    const stillRunning = atWork().filter((one) => !isHeld(one)).length;
     return { stopped: Math.max(0, stopping.length - stillRunning), stillRunning };
   }
 

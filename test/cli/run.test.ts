@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync, rmSync } from 'node:fs';
 import { spawn as spawnInTerminal } from '@lydell/node-pty';
 import { afterAll, expect, test } from 'vitest';
 import { LIMITS } from '../../src/contracts/limits.ts';
@@ -202,4 +203,22 @@ test('a piped chat prints only the reply, goes on with another provider, and bec
 
   const { json: task } = await cli(['chat', 'task', chat.id, 'fix it', '--title', 'From the chat', '--json']);
   expect(task).toMatchObject({ status: 'backlog', title: 'From the chat' });
+});
+
+test('the path of a worktree that was deleted by hand has its files again', async () => {
+  world.cursor.script('keep it', [{ write: 'kept.txt', content: 'k\n' }]);
+  const { id, worktree } = await project.run('keep it');
+  rmSync(worktree, { recursive: true });
+  expect(readdirSync((await cli(['task', 'path', id, '--json'])).json)).toContain('kept.txt');
+});
+
+test('shutdown counts only live runs, and a run that follows one says that the server has gone', async () => {
+  const agent = await world.acp('slow');
+  agent.script('work', [{ text: 'Working.' }, { gate: 'never' }]);
+  const paused = await project.start('work', { model: 'slow', budget: { minutes: 0.001 } });
+  await world.until(paused.id, ({ waitingFor }) => waitingFor === 'budget');
+  const following = spawnCli(['run', 'work', '--model', 'slow']);
+  await shown(following, 'Working.');
+  expect((await cli(['shutdown', '--json'])).json.stillRunning).toBe(1);
+  expect(await following.done).toMatchObject({ code: 1, stderr: expect.stringContaining('was shut down') });
 });

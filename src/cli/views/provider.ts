@@ -1,6 +1,9 @@
 import type { InstallationStatus, ProviderInfo } from '../../contracts/providers.ts';
 import { facts, stdout, table } from '../terminal/output.ts';
-import { indent, oneLine } from '../terminal/text.ts';
+import { columns, indent, oneLine } from '../terminal/text.ts';
+
+/** Enough for a version and whether it is signed in. `provider show` has the rest. */
+const LEAST_STATUS_WIDTH = 32;
 
 export function describeInstallation({ installed, version, auth, authMethod, account }: InstallationStatus): string {
   if (!installed) return 'not installed';
@@ -13,14 +16,15 @@ export function describeInstallation({ installed, version, auth, authMethod, acc
 }
 
 export function providerTable(providers: ProviderInfo[]): string {
+  const headings = ['Name', 'Agent', 'Default model'];
+  const named = ({ name, label, config }: ProviderInfo) => [name, oneLine(label), oneLine(config.defaultModel ?? '-')];
+  const state = ({ config, status }: ProviderInfo) =>
+    config.enabled ? (status ? describeInstallation(status) : 'not checked') : 'disabled';
+  const taken = columns([[...headings, '|'], ...providers.map(named)]).indexOf('|');
+  const room = Math.max(LEAST_STATUS_WIDTH, stdout.width - taken);
   return table(
-    ['Name', 'Agent', 'Default model', 'Status'],
-    providers.map(({ name, label, config, status }) => [
-      name,
-      oneLine(label),
-      oneLine(config.defaultModel ?? '-'),
-      config.enabled ? (status ? describeInstallation(status) : 'not checked') : 'disabled',
-    ]),
+    [...headings, 'Status'],
+    providers.map((provider) => [...named(provider), oneLine(state(provider), room)]),
   );
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { refusal } from '../../../contracts/failure.ts';
 import { isActive } from '../../../contracts/task-status.ts';
@@ -56,5 +57,9 @@ async function path(context: Context, _: unknown, id: string): Promise<void> {
       : `\`signalbox task ${command}\` gives it one.`;
     throw refusal('NO_WORKTREE', `Task ${id} has no worktree.`, suggestion);
   }
-  context.print(worktree, clean);
+  // It may have been deleted by hand, and is then made again from its last snapshot.
+  const found = existsSync(worktree)
+    ? { path: worktree }
+    : await context.call('POST /tasks/:id/worktree', { params: { id: task.id } });
+  context.print(found.path, clean);
 }
