@@ -126,8 +126,8 @@ export interface TaskRecord extends ConversationState, SharedWithTask {
   cutForBudget?: boolean;
   /** Times that auto mode handed it back to make it merge. */
   resolves?: number;
-  /** A person took it out of the merge queue, so auto mode leaves it. */
-  keptInReview?: boolean;
+  /** A person took it out of the merge queue, or rewound it, so auto mode leaves it. */
+  keptInReview?: boolean | 'rewound';
   merge?: MergeEntry;
   /** Its branch on a remote, as last pushed or pulled. `theirs` is the last commit there that others made. */
   pushed?: { remote: string; branch: string; commit: string; tree: string; theirs?: string; compareUrl?: string };

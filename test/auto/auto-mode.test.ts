@@ -117,3 +117,32 @@ test('a conflict goes back to the agent only so often', async () => {
   expect(left.runs).toHaveLength(3);
   expect(project.git('rev-parse', 'main')).toBe(tip);
 });
+
+test('a rewound task waits for a person, and a restored one lands', async () => {
+  const project = await world.project({ 'signalbox.yaml': 'check: test ! -e second\nrepairAttempts: 0\n' });
+  const restored = await project.run(writing('restored'));
+  await world.call('DELETE /tasks/:id', { params: { id: restored.id } });
+  const rewound = await project.run(writing('first'));
+  await world.act(rewound.id, 'send', { message: writing('second') });
+  await reaches(world, rewound, 'failed');
+  await setAuto(world, project, { on: true, merge: true });
+  expect((await world.act(rewound.id, 'rewind', { to: '1' })).holdReason).toContain('it was rewound');
+  await world.act(restored.id, 'restore');
+  await reaches(world, restored, 'done');
+  expect((await world.task(rewound.id)).status).toBe('review');
+});
+
+test('removing a project ends its auto mode, and the last executor of a pool is not removed', async () => {
+  const project = await world.project();
+  await world.call('POST /executors', { body: { name: 'only', kind: 'ssh', host: 'only' } });
+  await setAuto(world, project, { on: true, executors: ['only'] });
+  const remove = (...args) => world.cli(['executor', 'remove', 'only', '--json', ...args]);
+  expect((await remove()).json.error?.code).toBe('EXECUTOR_IN_USE');
+  await remove('--force');
+  expect((await autoOf(world, project)).paused).toContain('only');
+  await expect(setAuto(world, project, { on: true })).rejects.toThrow('no such executor');
+
+  await world.call('DELETE /projects/:id', { params: { id: project.id } });
+  await world.call('POST /projects', { body: { path: project.path } });
+  expect((await autoOf(world, project)).on).toBe(false);
+});

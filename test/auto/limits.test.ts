@@ -171,3 +171,16 @@ test("a day's budget holds the backlog, and a cost that nobody reported is unkno
   await cli('--unset', 'day');
   for (const task of [second, byHand]) await reaches(world, task, 'review');
 });
+
+test('a rewind takes back the turn that waits out a limit', async () => {
+  const project = await world.project();
+  world.cursor.script('Regretted', [{ text: 'On it.' }, ...fails('Too Many Requests. Try again in 1h')]);
+  const task = await project.run('Wanted');
+  await world.act(task.id, 'send', { message: 'Regretted' });
+  await reaches(world, task, 'waiting');
+  await world.act(task.id, 'rewind', { to: '1' });
+  await world.cli(['provider', 'resume', 'cursor']);
+  await world.act(task.id, 'send', { message: 'Instead' });
+  expect((await world.settled(task.id)).status).toBe('review');
+  expect(callsFor('Regretted')).toHaveLength(1);
+});

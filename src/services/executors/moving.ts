@@ -53,7 +53,7 @@ export class Moving extends Service {
   }
 
   async removeExecutor(typed: string, force: boolean): Promise<void> {
-    const { executors, conversations, releases, tasks, workspaces, terminals } = this.services;
+    const { executors, conversations, releases, tasks, workspaces, terminals, autoMode } = this.services;
     const { name, builtIn } = executors.info(typed);
     if (builtIn) throw refusal('EXECUTOR_BUILT_IN', `${name} is built in.`);
     const unfinished = this.#tasksOn(name).filter(({ status, deletedAt }) => status !== 'done' && !deletedAt);
@@ -66,7 +66,16 @@ export class Moving extends Service {
           'Choose another executor for each. With --force, they get local.',
         );
       }
+      const relying = autoMode.relyingOn(name);
+      if (relying.length > 0) {
+        throw refusal(
+          'EXECUTOR_IN_USE',
+          `Auto mode in ${listSome(relying.map((project) => project.name))} has no executor but ${name}, so it can't be removed.`,
+          'Choose another with `signalbox auto on --executors NAME`. With --force, auto mode is paused.',
+        );
+      }
     }
+    autoMode.pauseWithout(name);
     // Whatever can still be reached is stopped and saved first.
     const saving = unfinished.map(async ({ id, status, startCommit }) => {
       if (status !== 'backlog') await tasks.stop(id);

@@ -70,7 +70,11 @@ export class Projects extends Service {
     if (this.store.conversations.countTasks({ projectId: id, status: 'queued,running,waiting,merging' }) > 0) {
       throw refusal('PROJECT_BUSY', `${project.name} has tasks under way.`, 'Stop them first.');
     }
-    this.#save({ ...project, hidden: true });
+    this.store.transaction(() => {
+      // Any command in its folder adds it again, which must not start its backlog.
+      this.services.autoMode.switchOff(id);
+      this.#save({ ...project, hidden: true });
+    });
   }
 
   /** The settings in force for work that starts from, or lands on, this commit. */

@@ -51,6 +51,7 @@ export class AutoMerge extends Service {
   #whyNever({ id, race, reverted, keptInReview, warnings, diff }: TaskRecord): string | undefined {
     if (reverted) return 'it was reverted';
     if (race && race.picked !== id) return 'it is an attempt in a race, and has not been picked';
+    if (keptInReview === 'rewound') return 'it was rewound';
     if (keptInReview) return 'it was taken out of the merge queue';
     if (warnings.some(({ kind }) => kind === 'left_base')) return 'its commit was dropped from the base';
     return diff?.files ? undefined : 'it changed no files';

@@ -2,7 +2,7 @@ import type { AutoChange, AutoSettings, AutoStatus } from '../../contracts/auto.
 import { refusal } from '../../contracts/failure.ts';
 import { withChange } from '../../platform/changes.ts';
 import { listSome } from '../../platform/text.ts';
-import type { ConversationRecord } from '../../store/records.ts';
+import type { ConversationRecord, ProjectRecord } from '../../store/records.ts';
 import { projectCommand } from '../projects/projects.ts';
 import { Service } from '../service.ts';
 import type { Services } from '../services.ts';
@@ -69,6 +69,7 @@ export class AutoMode extends Service {
     const mergeUnchecked = request.mergeUnchecked ?? (request.merge === undefined ? undefined : false);
     const change = { ...request, mergeUnchecked, executors: pool };
     const next = withChange(this.settings(projectId), change);
+    if (request.on) this.#refuseEmptiedPool(next.executors);
     const asksToMerge = next.merge && (request.merge === true || request.on === true);
     if (asksToMerge && !next.mergeUnchecked) await this.#refuseWithoutCheck(projectId);
 
@@ -77,6 +78,35 @@ export class AutoMode extends Service {
     if (!next.on) backlogs.forget(projectId);
     autoMerge.review(projectId, { afresh: asksToMerge });
     return this.status(projectId);
+  }
+
+  switchOff(projectId: string): void {
+    this.#put(projectId, { on: false, paused: null });
+    this.services.backlogs.forget(projectId);
+  }
+
+  /** The projects whose backlog would run on this machine without that executor. */
+  relyingOn(executor: string): ProjectRecord[] {
+    const { projects, executors } = this.services;
+    return projects.list().filter(({ id }) => {
+      const { on, executors: pool } = this.settings(id);
+      return on && pool.includes(executor) && !pool.some((name) => name !== executor && executors.has(name));
+    });
+  }
+
+  /** Unattended work never moves to this machine unasked. */
+  pauseWithout(executor: string): void {
+    const paused = `Auto mode is paused: its executor ${executor} was removed. Go on with \`signalbox auto on --executors NAME\`.`;
+    for (const { id } of this.relyingOn(executor)) this.#put(id, { paused });
+  }
+
+  #refuseEmptiedPool(pool: string[]): void {
+    if (pool.length === 0 || pool.some((name) => this.services.executors.has(name))) return;
+    throw refusal(
+      'EXECUTOR_NOT_FOUND',
+      `Auto mode was set to run on ${listSome(pool)}, and there is no such executor any more.`,
+      'Say where it runs with `signalbox auto on --executors NAME`. This machine is local.',
+    );
   }
 
   async #refuseWithoutCheck(projectId: string): Promise<void> {

@@ -24,6 +24,17 @@ export class Restoring extends Service {
       const change = await this.replaceFiles({ ...task, baseCommit }, snapshot);
       const tip = tipRunId ? this.services.runs.get(tipRunId).run : undefined;
       this.store.transaction(() => {
+        // What Signalbox queued by itself is about work that is now undone.
+        const queue = conversations.task(id).queue.filter(({ from }) => from === 'user');
+        const staysQueued = task.status === 'queued' && queue.length > 0;
+        const status = staysQueued
+          ? 'queued'
+          : tip?.error
+            ? 'failed'
+            : tip?.status === 'stopped'
+              ? 'stopped'
+              : 'review';
+        const isReady = !tip || tip.status === 'completed';
         this.#markRewound(id, tipRunId, state.workflow?.runNumber);
         const where = runId ? `run ${this.services.runs.get(runId).run.number}` : `snapshot ${snapshotId}`;
         conversations.note(id, 'rewind', `Rewound to ${where}. Undo it with \`signalbox task rewind ${id} --undo\`.`);
@@ -44,10 +55,11 @@ export class Restoring extends Service {
             ].find((result) => result?.tree === snapshot.tree) ??
             checkResult ??
             task.checkResult,
-          ...(task.status === 'queued'
-            ? {}
-            : { status: tip?.error ? 'failed' : tip?.status === 'stopped' ? 'stopped' : 'review' }),
-          ...this.services.workflows.rewound(task, state.workflow, !tip || tip.status === 'completed'),
+          queue,
+          status,
+          // If it landed at once, the rewind could not be undone.
+          keptInReview: 'rewound',
+          ...this.services.workflows.rewound({ ...task, queue }, state.workflow, isReady),
         });
       });
     });
@@ -68,9 +80,10 @@ export class Restoring extends Service {
       conversations.update(id, { deletedAt: undefined });
       conversations.withdraw(id, 'clean_up_held');
     });
-    const { snapshot, status } = conversations.task(id);
+    const { snapshot, status, projectId } = conversations.task(id);
     if (snapshot && status !== 'done') await workspaces.ensure(id);
     scheduler.wake();
+    this.services.autoMerge.review(projectId);
   }
 
   /** If the move fails, the worker has put the worktree back, and the task is as it was. */
