@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { reword, withoutCommand } from '../../src/web/messages/wording.ts';
+import { plainWords, reword, withoutCommand } from '../../src/web/messages/wording.ts';
 
 /** A link is in brackets, a control between stars, and a task after a hash. */
 const shown = (text) =>
@@ -44,3 +44,9 @@ test.each([
   ['It failed. To go on without: `signalbox task edit bc23df --unset after`.', 'It failed.'],
   ['Auto mode is paused. Go on with `signalbox auto on`.', 'Auto mode is paused.'],
 ])('%s loses its command beside a button', (text, expected) => expect(withoutCommand(text)).toBe(expected));
+
+test('a tooltip gets the same words as plain text', () => {
+  expect(plainWords('Run `cursor-agent login`, then `signalbox task retry bc23df`.')).toBe(
+    'Run cursor-agent login, then Retry.',
+  );
+});

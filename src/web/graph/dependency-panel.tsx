@@ -75,7 +75,7 @@ export function DependencyPanel({ task, tasks, onChange }: DependencyPanelProps)
         Open the task
       </Link>
       <Side
-        title="Waits for"
+        title="Comes after"
         add="A task that it waits for"
         tied={tasks.filter(({ id }) => task.dependsOn.includes(id))}
         others={others}

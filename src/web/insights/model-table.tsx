@@ -64,7 +64,7 @@ function ProviderRows({ figures }: { figures: Insights['providers'][number] }) {
             <Icon /> {provider?.label ?? figures.provider}
           </span>
         </th>
-        <Cells figures={figures} />
+        {figures.models.length === 1 ? <td colSpan={HEADINGS.length} /> : <Cells figures={figures} />}
       </tr>
       {figures.models.map((own) => (
         <tr key={own.model ?? ''}>

@@ -53,6 +53,13 @@ export function reword(text: string): Part[] {
   return [...parts, text.slice(end)].filter(Boolean);
 }
 
+/** For a tooltip or a notification, which can hold only text. */
+export function plainWords(text: string): string {
+  const wordsOf = (part: Part) =>
+    typeof part === 'string' ? part : 'code' in part ? part.code : 'taskId' in part ? part.taskId : part.words;
+  return reword(text).map(wordsOf).join('');
+}
+
 /** A reason ends with the command that settles it. Beside a button, or on a card, that is only noise. */
 export function withoutCommand(reason: string): string {
   return reason.replace(/(?:[.,] (?:then run|or after|Go on with|To go on without:)|:) `signalbox [^`]*`\.$/, '.');

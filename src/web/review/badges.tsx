@@ -1,6 +1,7 @@
 import { ArrowDown, Flag, GitPullRequestClosed, Undo2 } from 'lucide-react';
 import type { Task } from '../../contracts/tasks.ts';
 import { count } from '../lib/format.ts';
+import { plainWords } from '../messages/wording.ts';
 import { Badge } from '../ui/badge.tsx';
 import { hasFinishedWork } from './actions.ts';
 
@@ -17,7 +18,7 @@ export function ReviewBadges({ task }: { task: Task }) {
   return (
     <>
       {flags.map(({ kind, message }) => (
-        <Badge key={kind} tone="warning" icon={Flag} title={message}>
+        <Badge key={kind} tone="warning" icon={Flag} title={plainWords(message)}>
           {FLAGS[kind]}
         </Badge>
       ))}

@@ -1,3 +1,4 @@
+import { PROJECT_DEFAULTS } from '../../contracts/project-defaults.ts';
 import type { Project, ProjectChange } from '../../contracts/projects.ts';
 import { api, useApi } from '../data/api.ts';
 import { attempt } from '../data/attempt.ts';
@@ -28,7 +29,9 @@ export function MergeSettings({ project }: { project: Project }) {
   const file = useApi('GET /projects/:id/config', { params }).data?.file;
   const change = (settings: ProjectChange['settings']) =>
     api.call('PATCH /projects/:id', { params, body: { settings } });
-  const inherited = file?.mergeStrategy ? `As in signalbox.yaml (${file.mergeStrategy})` : 'Default (squash)';
+  const inherited = file?.mergeStrategy
+    ? `As in signalbox.yaml (${file.mergeStrategy})`
+    : `Default (${PROJECT_DEFAULTS.mergeStrategy})`;
   return (
     <Section title="Merging">
       <Field inline label="Strategy" hint="Each merge can choose another.">
@@ -48,7 +51,7 @@ export function MergeSettings({ project }: { project: Project }) {
           type="number"
           className="w-24"
           value={project.settings.mergeConcurrency}
-          placeholder={String(file?.mergeConcurrency ?? 1)}
+          placeholder={String(file?.mergeConcurrency ?? PROJECT_DEFAULTS.mergeConcurrency)}
           onSave={(text) => change({ mergeConcurrency: numberOrNull(text) })}
         />
       </Field>

@@ -1,5 +1,6 @@
 import { useNavigate } from '@tanstack/react-router';
 import { FolderGit2 } from 'lucide-react';
+import { PROJECT_DEFAULTS } from '../../contracts/project-defaults.ts';
 import type { Project, ProjectChange, ProjectSettings } from '../../contracts/projects.ts';
 import { api, queryClient, useApi } from '../data/api.ts';
 import { attempt } from '../data/attempt.ts';
@@ -97,7 +98,7 @@ function Sections({ project }: { project: Project }) {
               multiline={kind !== 'number'}
               className={kind === 'number' ? 'w-24' : 'min-h-8! resize-none font-mono text-xs'}
               value={asText(project.settings[key])}
-              placeholder={asText(config.data?.effective[key]) || (kind === 'number' ? 'Default' : 'None')}
+              placeholder={asText({ ...PROJECT_DEFAULTS, ...config.data?.effective }[key]) || 'None'}
               onSave={(text) => change({ settings: { [key]: PARSERS[kind](text) } })}
             />
           </Field>

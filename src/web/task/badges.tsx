@@ -3,6 +3,7 @@ import type { ComponentType } from 'react';
 import type { Task } from '../../contracts/tasks.ts';
 import { PullRequestBadge } from '../github/task-parts.tsx';
 import { count } from '../lib/format.ts';
+import { plainWords } from '../messages/wording.ts';
 import { RaceBadge } from '../race/badge.tsx';
 import { ReviewBadges } from '../review/badges.tsx';
 import { Badge } from '../ui/badge.tsx';
@@ -13,7 +14,7 @@ type Props = { task: Task };
 
 function Warnings({ task }: Props) {
   return task.warnings.map(({ kind, message }) => (
-    <Badge key={kind} tone="warning" icon={TriangleAlert} title={message}>
+    <Badge key={kind} tone="warning" icon={TriangleAlert} title={plainWords(message)}>
       {kind.startsWith('model')
         ? 'Different model'
         : kind.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase())}
