@@ -46,6 +46,14 @@ test('a pool passes over an executor that does not answer', async () => {
   for (const task of tasks) await reaches(world, task, 'review');
 });
 
+test('a run that waits for its executor does not go to another provider than the one that it names', async () => {
+  await world.call('POST /profiles', { body: { name: 'fickle', model: 'cursor' } });
+  const { id } = await (await world.project()).start('Fickle', { executor: 'gone', profile: 'fickle' });
+  await world.until(id, ({ waitingFor }) => waitingFor === 'executor');
+  await world.call('PATCH /profiles/:name', { params: { name: 'fickle' }, body: { model: 'sonnet' } });
+  expect((await reaches(world, { id }, 'failed')).error.code).toBe('PROVIDER_CHANGED');
+});
+
 test('tasks start by priority within the limit, which a start by hand is free of; failures in a row pause it', async () => {
   const project = await world.project();
   world.cursor.script('Crash', [{ gate: 'crash' }, { stderr: 'boom', exit: 1 }]);

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { ErrorInfo } from '../../contracts/errors.ts';
+import { Failure } from '../../contracts/failure.ts';
 import type { ProjectSettings } from '../../contracts/projects.ts';
 import type { JobEvent, JobResult, RunJob, SessionHandle } from '../../contracts/worker-jobs.ts';
 import type { ProviderDescriptor } from '../../providers/provider.ts';
@@ -19,6 +20,17 @@ const interrupted = ({ id, kind }: { id: string; kind: 'task' | 'chat' }): Error
   retryable: true,
 });
 
+/** A run can wait long for its executor. Its record, its slot and its session all belong to the provider it began with. */
+function refuseIfRerouted({ run, conversationId: id }: RunRecord, { provider }: ResolvedAgent): void {
+  if (provider.name === run.provider) return;
+  throw new Failure({
+    code: 'PROVIDER_CHANGED',
+    message: `While this run waited, its ${run.profile ? `profile ${run.profile}` : 'model'} changed from ${run.provider} to ${provider.name}, so nothing was run.`,
+    suggestion: `Retry to run it on ${provider.name}. For a task: \`signalbox task retry ${id}\`.`,
+    retryable: true,
+  });
+}
+
 /** Carries a run to a worker, and its events and its outcome back. */
 export class RunJobs extends Service implements JobHandler {
   constructor(services: Services) {
@@ -31,6 +43,7 @@ export class RunJobs extends Service implements JobHandler {
       this.services;
     const { kind, projectId } = conversations.get(id);
     const agent = this.services.taskAccess.grant(conversations.get(id), resolver.resolve(runs.get(runId).choice, kind));
+    refuseIfRerouted(runs.get(runId), agent);
     resolver.refuseIfUnable(agent);
     const [planned, baseEnv] = await Promise.all([
       kind === 'task' ? workspaces.plan(id) : undefined,
