@@ -170,6 +170,9 @@ test('a hand-over never widens permissions, ends at a cycle, and is not for an e
     { profile: 'c', permissions: 'read-only' },
   ]);
   expect(handOversOf({ profile: 'a', exactModel: true }, find)).toEqual([]);
+  const lists = { a: ['Read', 'Edit'], c: ['Read'] };
+  const narrow = (name) => ({ ...profiles[name], allowedTools: lists[name] });
+  expect(handOversOf({ profile: 'a' }, narrow)).toMatchObject([{ profile: 'c' }]);
 });
 
 test('a budget is typed with its unit', () => {

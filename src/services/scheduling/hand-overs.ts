@@ -19,16 +19,32 @@ export function handOversOf(choice: AgentChoice, find: FindProfile): AgentChoice
     chain.push(next);
     name = next.exactModel ? undefined : next.handOverTo;
   }
-  return chain.slice(1).map(({ name, permissions }) => ({
-    profile: name,
-    permissions: STRICTEST_FIRST.find((mode) => mode === allowed || mode === permissions),
-    maxTurns: choice.maxTurns,
-  }));
+  return chain
+    .slice(1)
+    .filter((next) => !allowsMoreTools(first, next))
+    .map(({ name, permissions }) => ({
+      profile: name,
+      permissions: STRICTEST_FIRST.find((mode) => mode === allowed || mode === permissions),
+      maxTurns: choice.maxTurns,
+    }));
+}
+
+/** With no list, every tool is allowed. */
+function allowsMoreTools({ allowedTools: own }: StoredProfile, { allowedTools: next }: StoredProfile): boolean {
+  if (!own?.length) return false;
+  return !next?.length || next.some((tool) => !own.includes(tool));
 }
 
 export function refuseUselessHandOver(from: StoredProfile, to: StoredProfile): void {
   if (from.exactModel)
     throw wrongUsage('EXACT_AND_HAND_OVER', 'An exact model allows no hand-over.', 'Drop one of the two.');
+  if (allowsMoreTools(from, to)) {
+    throw wrongUsage(
+      'HAND_OVER_MORE_TOOLS',
+      `${to.name} may use tools that ${from.name} may not, and a hand-over never allows more.`,
+      `Drop the hand-over, or the allowed tools of ${from.name}.`,
+    );
+  }
   if (from.provider !== to.provider) return;
   throw wrongUsage(
     'HAND_OVER_SAME_PROVIDER',
