@@ -44,10 +44,10 @@ test('run --race waits for every attempt, and a pick decides what dependents wai
 test('attempts are edited and started together, and merging one picks it', async () => {
   world.cursor.script('Twins', [{ write: 'twin.txt', content: 't\n' }]);
   const { id, race } = await project.add('Typo', { model: undefined, race: ['cursor', 'cursor:gpt-5.2'] });
-  await world.call('PATCH /tasks/:id', { params: { id }, body: { prompt: 'Twins' } });
+  await world.call('PATCH /tasks/:id', { params: { id }, body: { prompt: 'Twins', maxTurns: 7 } });
   await world.act(id, 'start');
   const [, other] = await Promise.all(race.attempts.map(world.settled));
-  expect(other).toMatchObject({ status: 'review', prompt: 'Twins', diff: { files: 1 } });
+  expect(other).toMatchObject({ status: 'review', prompt: 'Twins', maxTurns: 7, diff: { files: 1 } });
   await world.act(other.id, 'merge', {});
   expect((await eventually(async () => (await world.task(id)).deletedAt && world.task(id))).race.picked).toBe(other.id);
 
@@ -74,9 +74,11 @@ test('a breakdown is asked again for a cycle, is edited, and is accepted whole o
   const { stdout } = await world.cli(['task', 'plan', found.id]);
   await world.cli(['task', 'plan', found.id, '--set', '-'], { input: stdout.replace('Do a', 'Do it my way') });
 
+  const later = await project.add('Once the goal is met', { dependsOn: [found.id] });
   const { workflow, deletedAt } = (await cli('task', 'approve', found.id)).json;
   const [b, a] = await Promise.all(workflow.created.map(world.task));
   expect(a).toMatchObject({ status: 'backlog', prompt: 'Do it my way', model: 'cursor', dependsOn: [b.id] });
+  expect((await world.task(later.id)).dependsOn).toEqual(workflow.created);
   expect([a.permissions, a.workflow, typeof deletedAt]).toEqual([undefined, undefined, 'string']);
   await refused(world.act(found.id, 'breakdown/accept', {}), 'BREAKDOWN_ACCEPTED');
   expect(await parts()).toHaveLength(2);

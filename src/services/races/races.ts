@@ -42,10 +42,9 @@ export class Races extends Service {
       .map((other) => other.id);
   }
 
-  /** Before they start, attempts stay the same task. */
+  /** Before they start, attempts stay the same task. Only the agent and the branch are each one's own. */
   async share(task: TaskRecord, request: TaskChange): Promise<void> {
-    const { prompt, title, baseBranch, dependsOn, priority, plan, workflow, budget } = request;
-    const change = { prompt, title, baseBranch, dependsOn, priority, plan, workflow, budget };
+    const change = { ...request, model: undefined, profile: undefined, fallbackModel: undefined, branch: undefined };
     for (const id of this.waitingWith(task)) await this.services.tasks.changeOne(id, change);
   }
 

@@ -61,6 +61,7 @@ export class Breakdowns extends Service {
         ids.set(key, tasks.insert({ ...shared, title, prompt, dependsOn }));
       }
       const made = [...ids.values()];
+      this.#passOnDependents(projectId, id, made);
       const breakdownId = saveText(this.store, JSON.stringify(breakdown));
       conversations.note(id, 'workflow', `Added ${counted(made.length, 'task')} to the backlog: ${made.join(', ')}.`);
       conversations.update(id, {
@@ -72,6 +73,15 @@ export class Breakdowns extends Service {
     // The tasks are made, whatever becomes of the card.
     await cleanUp.deleteTask(id).catch((error: unknown) => this.services.log('Removing a breakdown', error));
     return created;
+  }
+
+  /** Its own card never lands, so what waited for the goal waits for its parts. */
+  #passOnDependents(projectId: string, id: string, parts: string[]): void {
+    for (const task of this.store.conversations.tasks({ projectId })) {
+      if (!task.dependsOn.includes(id)) continue;
+      const dependsOn = task.dependsOn.flatMap((other) => (other === id ? parts : other));
+      this.services.conversations.update(task.id, { dependsOn });
+    }
   }
 
   #waiting(id: string): WorkflowState {
