@@ -24,7 +24,7 @@ const STATUS_COLORS: Record<Task['status'], (text: string) => string> = {
 
 export function describeStatus({ status, waitingFor, deletedAt, proposed, workflow }: Task): string {
   if (workflow?.created) return green('accepted');
-  if (deletedAt) return dim('deleted');
+  if (deletedAt) return dim(status === 'done' ? 'done, deleted' : 'deleted');
   if (proposed) return yellow('proposed');
   return STATUS_COLORS[status](status === 'waiting' && waitingFor ? `waiting for ${waitingFor}` : status);
 }
