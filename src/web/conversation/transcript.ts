@@ -28,9 +28,9 @@ export function keyOf(entry: Entry): string {
 }
 
 /** A long text becomes several entries, so that only its last part is rendered again as it grows. */
-const SPLIT_AT_PARAGRAPH = 3000;
+const SPLIT_AT_PARAGRAPH = 2000;
 const SPLIT_AT_LINE = 12_000;
-const LONGEST_LINE = 4000;
+const LONGEST_LINE = 2000;
 /** A large event is taken in pieces of this size, as if they had come one by one. */
 const PIECE = /.{1,1000}/gsu;
 
