@@ -116,8 +116,8 @@ export function twoHundred() {
         '200 agents at once',
         '',
         `all settle in ${ms(took)}; the API's median ${ms(median(answers))}, slowest ${ms(slowest)}`,
-        'all settle, and the API answers',
-        true,
+        'all settle, and the API answers within 5 s',
+        slowest <= 5000,
       ],
     ];
   });

@@ -11,6 +11,7 @@ import { realPath, writePrivateFile } from '../platform/files.ts';
 import { homePaths, readServerFile } from '../platform/home.ts';
 import { Services } from '../services/services.ts';
 import { takeLock } from '../store/server-lock.ts';
+import { acceptingFirst } from './accepting.ts';
 import { createApp } from './app.ts';
 import { Auth, isLoopback } from './auth.ts';
 import { serveTerminals } from './terminal-sockets.ts';
@@ -66,7 +67,11 @@ export async function startServer(options: { home: string; host?: string; port?:
     closeTerminals = serveTerminals(http, services, auth, isLoopback(host));
     const resumed = deferred();
     const answer = getRequestListener(app.fetch);
-    http.on('request', (request, response) => void resumed.promise.then(() => answer(request, response)));
+    const allAccepted = acceptingFirst(http);
+    http.on(
+      'request',
+      (request, response) => void resumed.promise.then(allAccepted).then(() => answer(request, response)),
+    );
 
     // The browser keeps its token for one port, so the last one is tried first.
     const ports = services.store.collection<{ port: number }>('server');
