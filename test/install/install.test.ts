@@ -31,7 +31,7 @@ beforeAll(async () => {
 afterAll(() => rmSync(root, { recursive: true, force: true }));
 
 test('a fresh clone is built once, and packs the build with its licences and no source', () => {
-  expect(packed.stderr.match(/Build start/g)).toHaveLength(1);
+  expect(packed.stderr.match(/Building dist\/cli/g)).toHaveLength(1);
   const paths = JSON.parse(packed.stdout)[0].files.map(({ path }) => path);
   for (const part of ['cli', 'worker', 'web']) expect(paths).toContain(`dist/${part}/THIRD-PARTY-LICENSES.txt`);
   expect(paths.filter((path) => /^(src|test|scripts)\//.test(path))).toEqual([]);
