@@ -41,6 +41,8 @@ const OVERRIDES = [
 
 /** Another git is at work in the same repository, and will be done in a moment. */
 const BUSY = /\.lock': File exists|failed to read .*commondir|could not lock config file/;
+/** Git has its own words for it when writing an index, and gives no cause when writing a ref. */
+export const DISK_FULL = /No space left on device|Out of diskspace|couldn't write '.*\.lock'/;
 const OUR_IDENTITY = { name: 'Signalbox', email: 'signalbox@localhost' };
 
 const reads = new SharedReads<GitResult>();
@@ -155,7 +157,7 @@ function textOf({ stdout }: GitResult): string {
 }
 
 export function gitFailure(args: readonly string[], { stderr }: Pick<GitResult, 'stderr'>): Error {
-  if (/No space left on device/.test(stderr)) return new Error(stderr);
+  if (DISK_FULL.test(stderr)) return new Error(`ENOSPC: ${stderr}`);
   const command = args.find((arg) => /^[a-z][a-z-]+$/.test(arg));
   return new Failure({ code: 'GIT_FAILED', message: `git ${command} failed: ${stderr.trim()}`, retryable: true });
 }

@@ -14,7 +14,7 @@ import { Failure } from '../contracts/failure.ts';
 import type { Environment } from '../contracts/values.ts';
 import type { SnapshotCommit } from '../contracts/worker-jobs.ts';
 import { listSome } from '../platform/text.ts';
-import { type Git, gitFailure, ourIdentity } from './git.ts';
+import { DISK_FULL, type Git, gitFailure, ourIdentity } from './git.ts';
 import { branchRef, gitPath } from './repository.ts';
 
 const FIXED_IDENTITY = ourIdentity('2000-01-01T00:00:00Z');
@@ -51,7 +51,7 @@ export async function withEverythingStaged<Value>(
     for (let attempt = 1; ; attempt++) {
       // Exit code 1 is for a file that could not be added. It holds clean-up back, and the rest is saved.
       const result = await git.exec(add, { env });
-      if (result.code === 0 || (result.code === 1 && !/No space left/.test(result.stderr)))
+      if (result.code === 0 || (result.code === 1 && !DISK_FULL.test(result.stderr)))
         return await use(env, gitDir, result.code === 0);
       // A working agent can remove a file between git's two looks at it.
       if (attempt === 3) throw gitFailure(add, result);

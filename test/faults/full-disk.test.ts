@@ -97,7 +97,7 @@ test.skipIf(!canMount)('a full disk is named, and once space is freed nothing is
     [merging, 'merge'],
   ]) {
     const { error } = await world.settled(id);
-    expect([undefined, 'DISK_FULL']).toContain(error?.code);
+    expect([undefined, 'DISK_FULL'], error?.message).toContain(error?.code);
     if (error) await world.act(id, verb);
   }
   expect(await world.settled(ending)).toMatchObject({ status: 'review', diff: { files: 1 } });
