@@ -16,6 +16,8 @@ async function serve(folder: WorkerFolder): Promise<void> {
   // Whatever a killed predecessor started has no reader left.
   await ProcessTree.endRecorded(folder.processes).catch(report);
   Git.mark = new ProcessTree(folder.processes).markUntilExit();
+  // On a full disk the log fails too, and reporting that would go round for ever.
+  process.stderr.on('error', () => {});
   // One job's bug must not end the others.
   process.on('uncaughtException', report).on('unhandledRejection', report);
 
