@@ -28,7 +28,7 @@ test.each([
 test.each([
   'Run `cursor-agent login`, then run `signalbox doctor`.',
   'git says: use --force. error: unknown option --model',
-  'Pushed bc23df45 to signalbox/fix-bc23df, in /work/bc23df/ and bc23df.txt.',
+  'Pushed bc23df45 to signalbox/fix-bc23df, in /srv/bc23df/ and bc23df.txt.',
   'The check `test bc23df --base main` failed, with a stray ` too.',
 ])('%s stays as it is', (text) => expect(shown(text)).toBe(text));
 
