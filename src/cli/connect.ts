@@ -2,11 +2,11 @@ import { spawn } from 'node:child_process';
 import { closeSync, createReadStream, existsSync, fstatSync, mkdirSync, openSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client } from '../client/client.ts';
 import { errors } from '../contracts/catalog/errors.ts';
 import type { ErrorInfo } from '../contracts/errors.ts';
 import { Failure, messageOf } from '../contracts/failure.ts';
 import { homePaths, readServerFile, type ServerFile } from '../platform/home.ts';
+import { localClient } from './local-client.ts';
 
 const PROBE_MS = 5000;
 const START_MS = 60_000;
@@ -21,7 +21,7 @@ export async function findServer(home: string): Promise<ServerFile | undefined> 
   const file = readServerFile(home);
   if (!file) return undefined;
   try {
-    const { pid } = await new Client(file).call('GET /system', { signal: AbortSignal.timeout(PROBE_MS) });
+    const { pid } = await localClient(file).call('GET /system', { signal: AbortSignal.timeout(PROBE_MS) });
     return pid === file.pid ? file : undefined;
   } catch {
     return undefined;

@@ -1,12 +1,13 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { Client, SERVER_UNREACHABLE } from '../client/client.ts';
+import { type Client, SERVER_UNREACHABLE } from '../client/client.ts';
 import { Failure } from '../contracts/failure.ts';
 import type { Project } from '../contracts/projects.ts';
 import { AGENT_HEADER, AGENT_VARIABLE } from '../contracts/task-access.ts';
 import type { Environment } from '../contracts/values.ts';
 import { signalboxHome } from '../platform/home.ts';
 import { findOrStartServer, findServerAgain } from './connect.ts';
+import { localClient } from './local-client.ts';
 import { stderr, stdout } from './terminal/output.ts';
 
 const RECONNECTS = 5;
@@ -33,7 +34,7 @@ export class Context {
   /** Starts the server if none answers. */
   async client(): Promise<Client> {
     const agentOf = this.env[AGENT_VARIABLE];
-    this.#client ??= new Client(await findOrStartServer(this.home), agentOf ? { [AGENT_HEADER]: agentOf } : {});
+    this.#client ??= localClient(await findOrStartServer(this.home), agentOf ? { [AGENT_HEADER]: agentOf } : {});
     return this.#client;
   }
 
@@ -49,11 +50,8 @@ export class Context {
       try {
         return await request();
       } catch (error) {
-        // fetch throws a TypeError for a reply that is cut off, and a new server has a new token.
-        const gone =
-          error instanceof Failure
-            ? error.info.code === SERVER_UNREACHABLE || error.info.code === 'UNAUTHORIZED'
-            : error instanceof TypeError;
+        // A new server has a new token.
+        const gone = error instanceof Failure && [SERVER_UNREACHABLE, 'UNAUTHORIZED'].includes(error.info.code);
         if (!gone || attempt === RECONNECTS) throw error;
         await this.reconnect();
       }

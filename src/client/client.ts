@@ -39,6 +39,12 @@ interface AnyOptions {
   signal?: AbortSignal;
 }
 
+/** The part of `fetch` that a client uses. */
+export type Send = (
+  url: string,
+  request: { method?: string; headers: Record<string, string>; body?: string; signal?: AbortSignal },
+) => Promise<Response>;
+
 export const SERVER_UNREACHABLE = 'SERVER_UNREACHABLE';
 
 /** The one way to the API. A refusal is thrown as a `Failure`. */
@@ -47,10 +53,12 @@ export class Client {
   connection: Connection;
 
   readonly #headers: Record<string, string>;
+  readonly #fetch: Send;
 
-  constructor(connection: Connection, headers: Record<string, string> = {}) {
+  constructor(connection: Connection, headers: Record<string, string> = {}, send: Send = (...args) => fetch(...args)) {
     this.connection = connection;
     this.#headers = headers;
+    this.#fetch = send;
   }
 
   async call<Key extends JsonRouteKey>(key: Key, ...[options]: CallArguments<Key>): Promise<ResponseOf<Key>> {
@@ -76,17 +84,17 @@ export class Client {
     if (token) headers.authorization = `Bearer ${token}`;
     if (body !== undefined) headers['content-type'] = 'application/json';
 
-    const response = await fetch(`${url}/api${path}${search && `?${search}`}`, {
+    const response = await this.#fetch(`${url}/api${path}${search && `?${search}`}`, {
       method,
       headers,
       body: body === undefined ? undefined : JSON.stringify(body),
       signal,
-    }).catch((error: unknown) => {
-      throw signal?.aborted ? error : unreachable();
+    }).catch(() => {
+      throw signal?.aborted ? signal.reason : clientErrors.serverUnreachable();
     });
     if (response.ok) return response;
     const refusal = (await response.json().catch(() => undefined)) as { error?: ErrorInfo } | undefined;
-    throw refusal?.error ? new Failure(refusal.error, response.status) : unreachable();
+    throw refusal?.error ? new Failure(refusal.error, response.status) : clientErrors.serverUnreachable();
   }
 }
 
@@ -94,8 +102,4 @@ export class Client {
 function segment(name: string, value = ''): string {
   if (!/^\.{0,2}$/.test(value)) return encodeURIComponent(value);
   throw clientErrors.invalidRequest(value ? `${value} is not a valid ${name}.` : `The ${name} is empty.`);
-}
-
-function unreachable(): Failure {
-  return clientErrors.serverUnreachable();
 }

@@ -52,8 +52,6 @@ async function backup(context: Context, options: { withSecrets?: boolean; force?
   };
   const summary = await whileSpinning('Backing up', download()).catch((error: unknown) => {
     if (existsSync(draft)) rmSync(draft);
-    // fetch throws a TypeError for a reply that is cut off.
-    if (error instanceof TypeError) throw errors.serverUnreachable();
     throw error instanceof Error && 'syscall' in error ? errors.fileUnwritable(path, messageOf(error)) : error;
   });
   const { size: bytes } = statSync(path);

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
-import { Client, type Connection } from '../../client/client.ts';
+import type { Client, Connection } from '../../client/client.ts';
 import { errors } from '../../contracts/catalog/errors.ts';
 import { TASK_CREDENTIAL_VARIABLE, TASK_URL_VARIABLE } from '../../contracts/task-access.ts';
 import { findServer } from '../connect.ts';
 import { type Context, handle } from '../context.ts';
 import { examples } from '../help.ts';
 import { textOrStdin } from '../input.ts';
+import { localClient } from '../local-client.ts';
 import { facts } from '../terminal/output.ts';
 import { clean, oneLine } from '../terminal/text.ts';
 
@@ -40,7 +41,7 @@ function taskConnection({ env }: Context): Required<Connection> | undefined {
 
 function taskClient(context: Context): Client {
   const connection = taskConnection(context);
-  if (connection) return new Client(connection);
+  if (connection) return localClient(connection);
   throw errors.notInATask();
 }
 

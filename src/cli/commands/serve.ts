@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { Client } from '../../client/client.ts';
 import { deferred, onAbort } from '../../platform/async.ts';
 import { onRemoved } from '../../platform/files.ts';
 import { homePaths } from '../../platform/home.ts';
@@ -7,6 +6,7 @@ import { openBrowser, signInLink } from '../browser.ts';
 import { type Context, handle } from '../context.ts';
 import { catchInterrupt, EXIT } from '../exit.ts';
 import { examples } from '../help.ts';
+import { localClient } from '../local-client.ts';
 import { outliveClosedPipe, stdout } from '../terminal/output.ts';
 
 export function serveCommand(program: Command): void {
@@ -36,7 +36,7 @@ async function serve(context: Context, options: { port?: number; host?: string; 
   const server = await startServer({ home: context.home, host: options.host, port: options.port });
   // Without its data folder no command could find this server, which would go on starting and merging tasks.
   onRemoved(homePaths(context.home).serverLock, signalled.resolve);
-  const client = new Client({ url: server.url, token: server.token });
+  const client = localClient({ url: server.url, token: server.token });
   context.print({ url: server.url, pid: process.pid }, ({ url }) => `Signalbox is listening on ${url}`);
   // A link signs a browser in, so it is kept out of logs.
   if (options.open || stdout.isTerminal) {

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { Client } from '../../client/client.ts';
 import { errors } from '../../contracts/catalog/errors.ts';
 import { counted } from '../../contracts/text.ts';
 import { readServerFile } from '../../platform/home.ts';
 import { findServer } from '../connect.ts';
 import { type Context, handle } from '../context.ts';
+import { localClient } from '../local-client.ts';
 
 const END_MS = 30_000;
 
@@ -23,7 +23,7 @@ async function shutDown(context: Context, { stopRuns }: { stopRuns?: boolean }):
     return context.print({ wasRunning: false, stopped: 0, stillRunning: 0 }, () => 'No server is running.');
   }
   // Runs outlive the server, so stopping them may take a new one.
-  const client = running ? new Client(running) : await context.client();
+  const client = running ? localClient(running) : await context.client();
   const pid = readServerFile(context.home)?.pid;
   const result = await client.call('POST /shutdown', { body: { stopRuns } });
 

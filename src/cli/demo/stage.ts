@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } f
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client } from '../../client/client.ts';
+import type { Client } from '../../client/client.ts';
 import { errors } from '../../contracts/catalog/errors.ts';
 import type { Project } from '../../contracts/projects.ts';
 import type { Environment } from '../../contracts/values.ts';
@@ -11,6 +11,7 @@ import { distPath } from '../../platform/package-paths.ts';
 import { ProcessTree } from '../../platform/process-tree.ts';
 import { runCommand } from '../../platform/run-command.ts';
 import { Context } from '../context.ts';
+import { localClient } from '../local-client.ts';
 
 export const AGENT = 'scripted';
 /** All that the demo takes from the user's environment: no key and no login is among them. */
@@ -33,7 +34,7 @@ export class Stage extends Context {
     SIGNALBOX_HOME: this.home,
   };
   readonly #processes = new ProcessTree();
-  readonly #client = new Client({ url: '' });
+  readonly #client = localClient({ url: '' });
 
   override async client(): Promise<Client> {
     return this.#client;
