@@ -36,9 +36,12 @@ test('auto mode starts, and lands, what waited for a task of another project onc
 
 test('a cycle through another project is refused, in an edit and in an import', async () => {
   const [one, other] = [await world.project(), await world.project()];
-  const importFirst = (dependsOn) => {
+  const importFirst = (dependsOn, dryRun?) => {
     const data = Buffer.from(JSON.stringify([{ id: 'A', title: 'First', dependsOn }])).toString('base64');
-    return world.call('POST /projects/:id/import', { params: one, body: { files: [{ name: 'tasks.json', data }] } });
+    return world.call('POST /projects/:id/import', {
+      params: one,
+      body: { files: [{ name: 'tasks.json', data }], dryRun },
+    });
   };
   const [first] = (await importFirst([])).tasks;
   const second = await other.add('Second', { dependsOn: [first.id] });
@@ -46,7 +49,7 @@ test('a cycle through another project is refused, in an edit and in an import', 
   await expect(edit(world, first, { dependsOn: [third.id] })).rejects.toMatchObject({
     info: { code: 'DEPENDENCY_CYCLE', cycle: [first.id, third.id, second.id, first.id] },
   });
-  await refused(importFirst([third.id]), 'DEPENDENCY_CYCLE');
+  for (const dryRun of [true, false]) await refused(importFirst([third.id], dryRun), 'DEPENDENCY_CYCLE');
   expect((await world.task(first.id)).dependsOn).toEqual([]);
 });
 

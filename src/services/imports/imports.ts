@@ -17,6 +17,7 @@ import { Service } from '../service.ts';
 import type { Tasks } from '../tasks/tasks.ts';
 
 type Options = Pick<ImportRequest, 'dryRun' | 'dropUnknown'>;
+type Dependent = { id: string; dependsOn: string[] };
 
 /** Tasks from files, and to them. The parsers are loaded on first use. */
 export class Imports extends Service<{
@@ -72,36 +73,40 @@ export class Imports extends Service<{
     report.refuseIfWrong();
     const actions = planned.map((node) => this.#actionFor(node));
 
-    if (!options.dryRun) {
-      this.store.transaction(() => {
-        for (const node of fresh) {
-          const { title, prompt, priority, labels, choice, executor, reference, underWay } = node.item;
-          const baseBranch = (hasBase(node.item) && node.item.baseBranch) || defaultBase;
-          node.taskId = tasks.insert({
-            projectId,
-            title,
-            hasPrivateTitle: node.item.hasPrivateTitle,
-            prompt,
-            priority,
-            labels,
-            executor,
-            ...choice,
-            baseBranch,
-            reference,
-            proposed: underWay,
-          });
-          this.#origins.put(node.taskId, originOf(node.item, node.taskId), projectId);
+    const save = () => {
+      for (const node of fresh) {
+        const { title, prompt, priority, labels, choice, executor, reference, underWay } = node.item;
+        const baseBranch = (hasBase(node.item) && node.item.baseBranch) || defaultBase;
+        node.taskId = tasks.insert({
+          projectId,
+          title,
+          hasPrivateTitle: node.item.hasPrivateTitle,
+          prompt,
+          priority,
+          labels,
+          executor,
+          ...choice,
+          baseBranch,
+          reference,
+          proposed: underWay,
+        });
+        this.#origins.put(node.taskId, originOf(node.item, node.taskId), projectId);
+      }
+      for (const [index, { taskId = '', item, dependsOn, named = [] }] of planned.entries()) {
+        if (dependsOn.size > 0) {
+          conversations.update(taskId, { dependsOn: [...conversations.task(taskId).dependsOn, ...idsOf(dependsOn)] });
+          // A task that an export names has no origin.
+          if (this.#origins.get(taskId)) this.#origins.patch(taskId, { dependsOn: idsOf(named) });
         }
-        for (const [index, { taskId = '', item, dependsOn, named = [] }] of planned.entries()) {
-          if (dependsOn.size > 0) {
-            conversations.update(taskId, { dependsOn: [...conversations.task(taskId).dependsOn, ...idsOf(dependsOn)] });
-            // A task that an export names has no origin.
-            if (this.#origins.get(taskId)) this.#origins.patch(taskId, { dependsOn: idsOf(named) });
-          }
-          if (item.done && actions[index] !== 'keep') this.#finish(taskId, item);
-        }
-        this.#refuseCyclesAcrossProjects(board.tasks);
-      });
+        if (item.done && actions[index] !== 'keep') this.#finish(taskId, item);
+      }
+      this.#refuseCyclesAcrossProjects(board.tasks);
+    };
+    if (!options.dryRun) this.store.transaction(save);
+    else if (foreignDependencies(board.tasks).length > 0) {
+      // Only the stored tasks can show a cycle across projects.
+      this.store.rehearse(save);
+      for (const node of fresh) node.taskId = undefined;
     }
     return {
       items: planned.map((node, index) => itemView(node, actions[index] ?? 'keep')),
@@ -145,11 +150,9 @@ export class Imports extends Service<{
   }
 
   /** The plan sees only this project's tasks. */
-  #refuseCyclesAcrossProjects(board: { id: string; dependsOn: string[] }[]): void {
-    const own = new Set(board.map(({ id }) => id));
-    for (const { id, dependsOn } of board) {
-      const foreign = dependsOn.filter((other) => !own.has(other));
-      const cycle = findCycle(id, foreign, (other) => this.deps.conversations.task(other).dependsOn);
+  #refuseCyclesAcrossProjects(board: Dependent[]): void {
+    for (const { id, dependsOn } of foreignDependencies(board)) {
+      const cycle = findCycle(id, dependsOn, (other) => this.deps.conversations.task(other).dependsOn);
       if (cycle) throw errors.dependencyCycle(cycle);
     }
   }
@@ -169,6 +172,13 @@ export class Imports extends Service<{
     conversations.update(id, { inheritedHistory });
     this.deps.lifecycle.apply(id, { type: 'landed', cause: 'import' });
   }
+}
+
+function foreignDependencies(board: Dependent[]): Dependent[] {
+  const own = new Set(board.map(({ id }) => id));
+  return board
+    .map(({ id, dependsOn }) => ({ id, dependsOn: dependsOn.filter((other) => !own.has(other)) }))
+    .filter(({ dependsOn }) => dependsOn.length > 0);
 }
 
 const idsOf = (nodes: Iterable<Node>) => [...nodes].flatMap(({ taskId }) => taskId ?? []);
