@@ -297,4 +297,6 @@ test("a task from a chat does not publish the chat's first message", async () =>
   const { id, title } = await world.call('POST /chats/:id/task', { params, body: {} });
   const text = await world.call('GET /tasks/:id/pull-request-text', { params: { id } });
   expect([title, text.title]).toEqual(['A confidential question', 'Update files']);
+  const named = await world.call('POST /chats/:id/task', { params, body: { title: 'Add a cart' } });
+  expect((await world.call('GET /tasks/:id/pull-request-text', { params: { id: named.id } })).title).toBe('Add a cart');
 });

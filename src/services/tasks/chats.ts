@@ -80,7 +80,10 @@ export class Chats extends Service<{
       title: request.title ?? (request.prompt ? undefined : chat.title),
       prompt: request.prompt ?? 'Carry out what we agreed on in the conversation.',
     };
-    const taskId = await this.deps.tasks.add(task, said);
+    // A chat's title is made from its first message.
+    const hasPrivateTitle = !request.title?.trim() || request.title === chat.title;
+    const checked = await this.deps.tasks.checked(task);
+    const taskId = this.deps.tasks.addChecked({ ...checked, hasPrivateTitle }, request.race, said);
     for (const attempt of this.deps.conversations.task(taskId).race?.attempts ?? [taskId])
       this.deps.conversations.update(attempt, { fromChat: { id: chat.id, openRunId } });
     return taskId;

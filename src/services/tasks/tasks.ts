@@ -89,13 +89,11 @@ export class Tasks extends Service<{
     return { ...view, conflictsWith: this.deps.conflicts.of(task) };
   }
 
-  /** `history` is what was said in the chat that it comes from. */
-  async add(request: NewTask, history?: string): Promise<string> {
-    // A chat's title is made from its first message.
-    const hasPrivateTitle = history === undefined ? undefined : true;
-    return this.addChecked({ ...(await this.checked(request)), hasPrivateTitle }, request.race, history);
+  async add(request: NewTask): Promise<string> {
+    return this.addChecked(await this.checked(request), request.race);
   }
 
+  /** `history` is what was said in the chat that it comes from. */
   addChecked(task: TaskToInsert, race: NewTask['race'], history?: string): string {
     return race ? this.#insertRace(task, race, history) : this.insert(task, history);
   }
