@@ -7,7 +7,7 @@ import { examples } from '../help.ts';
 import { table } from '../terminal/output.ts';
 import { whileSpinning } from '../terminal/spinner.ts';
 import { oneLine } from '../terminal/text.ts';
-import { taskLine } from '../views/task.ts';
+import { headline } from '../views/task.ts';
 
 const FIELDS = [
   ...CHOICE_FIELDS,
@@ -46,7 +46,7 @@ async function adopt(
   }
   const body = { ...fieldValues(FIELDS, options), ...query, session, env: context.env };
   const task = await whileSpinning('Adopting', context.call('POST /projects/:id/adopt', { params, body }));
-  context.print(task, taskLine);
+  context.print(task, headline);
   if (context.json) return;
   context.note(`Go on with \`signalbox task start ${task.id}\`, or \`signalbox task send ${task.id} MESSAGE\`.`);
   if (task.diff?.files) context.note('Your checkout keeps its edits. Stash or discard them before you merge the task.');

@@ -34,7 +34,7 @@ export function describeStatus({ status, waitingFor, deletedAt, proposed, workfl
   return STATUS_COLORS[status](status === 'waiting' && waitingFor ? `waiting for ${waitingFor}` : status);
 }
 
-function headline(task: Task): string {
+export function headline(task: Task): string {
   return `${bold(task.id)}  ${describeStatus(task)}  ${oneLine(task.title)}`;
 }
 
