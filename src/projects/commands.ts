@@ -1,6 +1,6 @@
 import { PROJECT_DEFAULTS } from '../contracts/project-defaults.ts';
 import type { ProjectSettings } from '../contracts/projects.ts';
-import type { CheckJob, ShellCommand, WorkspacePlan } from '../contracts/worker-jobs.ts';
+import type { CheckJob, Preparation, ShellCommand, WorkspacePlan } from '../contracts/worker-jobs.ts';
 
 /** An empty command, stored for a project, switches off the one in its file. */
 export function projectCommand(
@@ -11,6 +11,18 @@ export function projectCommand(
   return command
     ? { command, timeoutMs: (settings.commandTimeoutMinutes ?? PROJECT_DEFAULTS.commandTimeoutMinutes) * 60_000 }
     : undefined;
+}
+
+/** `from` is the user's checkout. */
+export function preparationOf(settings: ProjectSettings, from: string): Preparation {
+  return {
+    copy: settings.copy?.length ? { from, patterns: settings.copy } : undefined,
+    setup: projectCommand(settings, 'setup'),
+    afterSetup: projectCommand(settings, 'afterSetup'),
+    teardown: projectCommand(settings, 'teardown'),
+    cache: settings.cache,
+    checkConcurrency: settings.checkConcurrency,
+  };
 }
 
 /** What runs after each run. A quick check stands in only where a full one follows. */

@@ -1,8 +1,8 @@
 /** @module-tag long */
 import { GITEA, startGitea } from '../forges/support/gitea.ts';
-import { twelveTasks } from '../forges/support/twelve-tasks.ts';
 import { test as base, expect } from './support/fixtures.ts';
 import { button, card, checkScreen, column, PHONE, taskPage } from './support/screens.ts';
+import { twelveTasks } from './support/twelve-tasks.ts';
 
 const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.

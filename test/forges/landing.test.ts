@@ -7,7 +7,6 @@ import { shellTasks } from '../merging/support.ts';
 import { systemProgram } from '../support/programs.ts';
 import { createWorld, eventually } from '../support/world.ts';
 import { GITEA, startGitea } from './support/gitea.ts';
-import { twelveTasks } from './support/twelve-tasks.ts';
 
 describe.skipIf(!GITEA)('on a real Gitea', { timeout: 1_200_000 }, () => {
   let gitea, world, tasks;
@@ -210,13 +209,5 @@ describe.skipIf(!GITEA)('on a real Gitea', { timeout: 1_200_000 }, () => {
     expect(await says(world, closed, /closed/)).toMatchObject({ status: 'review' });
     await world.act(closed.id, 'merge');
     expect((await published(closed)).pullRequest.number).toBe(3);
-  });
-
-  test('twelve tasks, with a chain and a diamond, are each merged once through a moving base and two kills', async () => {
-    const { project, forge } = await setUp();
-    const flow = await twelveTasks(world, project, forge);
-    await setAuto(world, project, { on: true, merge: true, stack: true, concurrency: 4 });
-    await flow.playTheTeam();
-    await flow.expectEachMergedOnce();
   });
 });

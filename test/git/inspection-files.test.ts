@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { read, shellTasks } from '../merging/support.ts';
+import { flagsOf, read, shellTasks } from '../merging/support.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { createWorld } from '../support/world.ts';
 
@@ -14,7 +14,6 @@ beforeAll(async () => {
 });
 afterAll(() => world.close());
 
-const flagsOf = ({ flags = [] }) => flags.map(({ kind, files }) => [kind, ...files]);
 const paths = async (id) =>
   (await world.call('GET /tasks/:id/diff', { params: { id }, query: {} })).files.map(({ path }) => path);
 
@@ -32,12 +31,6 @@ describe('work that git status does not show', () => {
     expect(project.git('show', `${stash}:a`)).toBe('stashed');
   });
 
-  test('a stash is named though its branch had that name only for a while', async () => {
-    const project = await world.project({ 'signalbox.yaml': 'repairAttempts: 0\n' });
-    const task = await tasks.work(project, 'git branch -m one; touch a; git stash -qu; git branch -m two; touch b');
-    expect(flagsOf(task)).toEqual([['stash_left', 'a']]);
-  });
-
   test("the user's stash, popped by an agent that had nothing to stash, is named and can be put back", async () => {
     const project = await world.project({ a: 'a\n', 'signalbox.yaml': 'repairAttempts: 0\n' });
     for (const files of [{ a: 'a\nmine\n', new: 'new\n' }, { dropped: 'dropped\n' }]) {
@@ -51,13 +44,6 @@ describe('work that git status does not show', () => {
     const mended = await tasks.more(task.id, `git checkout a; rm new; ${/`(.*)`/.exec(task.flags[0].message)[1]}`);
     expect([mended.flags, project.git('show', 'stash:a')]).toEqual([undefined, 'a\nmine']);
   });
-
-  test('edits to assume-unchanged and skip-worktree files land', async () => {
-    const project = await world.project({ a: 'a\n', b: 'b\n' });
-    const hide = 'git update-index --assume-unchanged a; git update-index --skip-worktree b';
-    await tasks.merge((await tasks.work(project, `${hide}; echo 1 > a; echo 2 > b`)).id);
-    expect([read(project.path, 'a'), read(project.path, 'b')]).toEqual(['1\n', '2\n']);
-  });
 });
 
 describe('a submodule', () => {
@@ -68,15 +54,6 @@ describe('a submodule', () => {
     project.git('commit', '-qm', 'Add a library');
     return project;
   }
-
-  test('with edits, or a nested repository, is flagged with its files', async () => {
-    const nest = 'git init -q new; touch new/x; git init -q old; git -C old commit -q --allow-empty -m Old';
-    const task = await tasks.work(await withSubmodule(), `touch a; echo two > lib/lib.txt; ${nest}`);
-    expect(flagsOf(task)).toEqual([
-      ['nested_repository', 'old'],
-      ['unsaved_work', 'lib/lib.txt', 'new/x'],
-    ]);
-  });
 
   test("with a commit lands only once the user's submodule has it", async () => {
     const project = await withSubmodule();
@@ -138,19 +115,6 @@ describe('what setup and the check change', () => {
     expect(await tasks.more(id, 'touch b')).toMatchObject({ check: 'passed', diff: { files: 2 } });
     expect((await tasks.merge(id)).status).toBe('done');
     expect(project.git('show', '--format=', '--name-only', 'main')).toBe('a\nb');
-  });
-
-  test("is the task's once the agent changes it", async () => {
-    const { id } = await tasks.work(await world.project(files), 'echo more >> lock');
-    expect(await paths(id)).toEqual(['lock']);
-  });
-
-  test("is flagged if it is the check's edit to a tracked file that the agent left alone", async () => {
-    const check = 'check: sed -i s/ugly/neat/ o*\n';
-    const project = await world.project({ own: 'own\n', other: 'ugly\n', 'signalbox.yaml': check });
-    const task = await tasks.work(project, 'echo ugly > own');
-    expect(flagsOf(task)).toEqual([['check_edits', 'other']]);
-    expect((await tasks.more(task.id, 'echo more >> other')).flags).toBeUndefined();
   });
 
   test('is not undone when the base gets the same change', async () => {

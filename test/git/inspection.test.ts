@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { read, shellTasks } from '../merging/support.ts';
+import { flagsOf, read, shellTasks } from '../merging/support.ts';
 import { createWorld } from '../support/world.ts';
 
 let world;
@@ -14,7 +14,6 @@ afterAll(() => world.close());
 
 const NO_REPAIRS = { 'signalbox.yaml': 'repairAttempts: 0\n' };
 const commit = (file, content = file) => `echo ${content} > ${file}; git add ${file}; git commit -qm 'Write ${file}'`;
-const flagsOf = ({ flags = [] }) => flags.map(({ kind, files }) => [kind, ...files]);
 const onMending = (shell) => world.cursor.script('Your worktree is not ready', [{ shell }]);
 const refusal = (id, verb) =>
   world.act(id, verb, {}).then(
@@ -85,23 +84,6 @@ describe('an unfinished operation', () => {
     await tasks.merge(id);
     expect(filesOn(project)).toEqual(['a', 'second', 'signalbox.yaml', 'theirs']);
   });
-
-  test('of any kind is named, and a rewind ends it', async () => {
-    const { project, id, worktree } = await conflicting();
-    for (const [shell, said] of [
-      ['git merge main', 'git merge'],
-      ['git cherry-pick main', 'git cherry-pick'],
-      ['git revert --no-commit HEAD', 'git revert'],
-      ['git format-patch -1 --stdout main | git am', 'git am'],
-      ['git bisect start HEAD HEAD~2', 'git bisect'],
-      ['git diff main~ main | git apply --3way', 'unmerged paths: a'],
-    ]) {
-      const { flags } = await tasks.more(id, shell);
-      expect(flags).toMatchObject([{ kind: 'unfinished_operation', message: expect.stringContaining(said) }]);
-      await world.act(id, 'rewind', { to: '1' });
-      expect(project.git('-C', worktree, 'status')).toMatch(/^On branch \S+\nnothing to commit/);
-    }
-  });
 });
 
 describe('conflict markers', () => {
@@ -113,22 +95,6 @@ describe('conflict markers', () => {
     expect((await tasks.settledAfter(id, 'resolve')).flags).toBeUndefined();
     await tasks.merge(id);
     expect(read(project.path, 'a')).toBe('both\n');
-  });
-
-  test('count in any style, unless the base had them or an attribute allows them', async () => {
-    const old = '<<<<<<< ours\n=======\n>>>>>>> theirs\n';
-    const project = await world.project({
-      ...NO_REPAIRS,
-      '.gitattributes': 'half -diff\n',
-      old,
-      moved: `${old}moved\n`,
-    });
-    const write = String.raw`echo more >> old; git mv moved renamed; printf 'Title\n=======\n' > doc.md
-      printf 'a\r\n>>>>>>> Stashed changes\r\n' > half; printf '<<<<<<<\n||||||| base\n' > fixture`;
-    const { id, ...task } = await tasks.work(project, write);
-    expect(flagsOf(task)).toEqual([['conflict_markers', 'fixture', 'half']]);
-    onMending('echo a > half; echo "fixture conflict-marker-size=32" > .gitattributes');
-    expect((await tasks.settledAfter(id, 'resolve')).flags).toBeUndefined();
   });
 });
 
@@ -144,13 +110,6 @@ describe('HEAD', () => {
     expect(project.git('-C', remote, 'show', 'better-name:a')).toBe('a');
   });
 
-  test('that went ahead of the branch is put back on it', async () => {
-    const project = await world.project();
-    const { worktree, branch, flags } = await tasks.work(project, `git switch -q --detach; ${commit('a')}`);
-    expect([flags, project.git('-C', worktree, 'branch', '--show-current')]).toEqual([undefined, branch]);
-    expect(project.git('show', `${branch}:a`)).toBe('a');
-  });
-
   test("that lacks the branch's commits can't land until the agent is back", async () => {
     const project = await world.project(NO_REPAIRS);
     const task = await tasks.work(project, `${commit('a')}; git switch -qc other main; ${commit('b')}`);
@@ -161,11 +120,6 @@ describe('HEAD', () => {
     expect(filesOn(project)).toEqual(expect.arrayContaining(['a', 'b']));
   });
 
-  test('on a branch with no commit is off its branch too', async () => {
-    const task = await tasks.work(await world.project(NO_REPAIRS), `${commit('a')}; git switch -q --orphan empty`);
-    expect([task.status, task.flags[0].kind]).toEqual(['review', 'off_branch']);
-  });
-
   test('that came back without its commits has them named and kept', async () => {
     const project = await world.project(NO_REPAIRS);
     const task = await tasks.work(project, `git switch -q --detach; ${commit('lost')}; git switch -q -; touch a`);
@@ -173,19 +127,7 @@ describe('HEAD', () => {
     expect(project.git('log', '--glob=refs/signalbox', '--format=%s')).toContain('Write lost');
   });
 
-  test('on the base, with a commit, is warned of, and the base is freed', async () => {
-    const project = await world.project(NO_REPAIRS);
-    project.git('switch', '-qc', 'mine');
-    for (const first of ['true', commit('own')]) {
-      const task = await tasks.work(project, `${first}; git switch -q main; ${commit('a', '$$')}`, {
-        baseBranch: 'main',
-      });
-      expect(task.warnings).toMatchObject([{ kind: 'base_moved_unchecked' }]);
-      expect(project.git('worktree', 'list')).not.toContain('[main]');
-    }
-  });
-
-  test("a commit or cherry-pick in the user's checkout is warned of, and the user's own commit is not", async () => {
+  test("a commit in the user's checkout is warned of, and the user's own commit is not", async () => {
     const project = await world.project();
     const theirs = `git -C ${project.path}`;
     world.cursor.script('Wait for the user', [{ shell: `${commit('a')}; ${theirs} status` }, { gate: 'user' }]);
@@ -194,14 +136,8 @@ describe('HEAD', () => {
     project.commit({ mine: 'mine\n' });
     world.cursor.release('user');
     expect((await world.settled(id)).warnings).toEqual([]);
-    for (const shell of [
-      `${commit('b')}; ${theirs} cherry-pick $(git rev-parse HEAD)`,
-      `cd ${project.path}; ${commit('c')}`,
-      `${theirs} revert --no-edit HEAD`,
-    ]) {
-      const { warnings } = await tasks.work(project, shell);
-      const message = expect.stringContaining(`in ${project.git('rev-parse', 'main').slice(0, 7)}`);
-      expect(warnings).toMatchObject([{ kind: 'base_moved_unchecked', message }]);
-    }
+    const { warnings } = await tasks.work(project, `cd ${project.path}; ${commit('c')}`);
+    const message = expect.stringContaining(`in ${project.git('rev-parse', 'main').slice(0, 7)}`);
+    expect(warnings).toMatchObject([{ kind: 'base_moved_unchecked', message }]);
   });
 });

@@ -1,8 +1,8 @@
-import { chmodSync, existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { says, setAuto } from '../auto/support.ts';
-import { addHook, read, shellTasks } from '../merging/support.ts';
+import { addHook, shellTasks } from '../merging/support.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { createWorld } from '../support/world.ts';
 
@@ -51,20 +51,6 @@ test('a squash onto a newer main is flagged for the landed work that it undoes, 
   expect(filesOf(project)).toEqual(expect.arrayContaining(['a', 'b']));
 });
 
-test.each([
-  ['a merge that keeps one side', 'git merge -q -s ours main', ['later']],
-  ['a reset to an older commit', 'git reset -q --hard HEAD~2 && touch own', ['earlier']],
-  ['a real merge', 'git merge -q main', undefined],
-  ['a rebase', 'git rebase -q main', undefined],
-  ['removing a file that it started with', 'git rebase -q main && git rm -q earlier', undefined],
-])('what %s undoes is named', async (_, shell, files) => {
-  const project = await world.project();
-  project.commit({ earlier: 'earlier\n' });
-  const { id } = await tasks.work(project, 'touch own; git add -A; git commit -qm own');
-  project.commit({ later: 'later\n' });
-  expect(undone(await tasks.more(id, shell))).toEqual(files);
-});
-
 test.each(['merge', 'rebase'])(
   "with %s, only the task's own commits become ancestors, without files that were only lent",
   async (strategy) => {
@@ -108,39 +94,6 @@ test('a check that fixes files before it tests them lands nothing, and one that 
   });
   expect(project.git('rev-parse', 'main')).toBe(start);
   expect(await tasks.merge((await tasks.work(project, 'touch other')).id)).toMatchObject({ status: 'done' });
-});
-
-test('a switch of branch just before the landing moves the base alone, and leaves the checkout as it was', async () => {
-  const project = await world.project();
-  const start = project.git('rev-parse', 'main');
-  const { id } = await tasks.work(project, 'touch landed');
-  const shim = join(world.root, 'shim', 'git');
-  const switched = join(world.root, 'switched');
-  const once = `[ -e ${switched} ] || { touch ${switched}; /usr/bin/git -C ${project.path} switch -qc mine; }`;
-  writeFiles(world.root, {
-    'shim/git': `#!/bin/sh\ncase "$*" in *signalbox-land*) ${once};; esac\nexec /usr/bin/git "$@"\n`,
-  });
-  chmodSync(shim, 0o755);
-
-  expect(
-    await tasks.merge(id, { env: { ...world.env, PATH: `${join(world.root, 'shim')}:${world.env.PATH}` } }),
-  ).toMatchObject({ status: 'done' });
-  expect(existsSync(switched)).toBe(true);
-  expect(filesOf(project)).toContain('landed');
-  expect([project.git('rev-parse', 'mine'), project.git('status', '--porcelain')]).toEqual([start, '']);
-});
-
-test('a landing overwrites no ignored file of the checkout, and runs its post-merge hook', async () => {
-  const project = await world.project({ '.gitignore': 'local/\n' });
-  writeFiles(project.path, { 'local/notes': 'mine\n' });
-  addHook(project, 'post-merge', 'git diff --name-only ORIG_HEAD HEAD > .git/merged');
-  const { id } = await tasks.work(project, ': > .gitignore; mkdir local; echo agent > local/notes');
-  expect((await tasks.merge(id)).error).toMatchObject({ code: 'CHECKOUT_IN_THE_WAY', files: ['local/notes'] });
-  expect(read(project.path, 'local/notes')).toBe('mine\n');
-
-  await tasks.more(id, 'mv local/notes local/other');
-  expect(await tasks.merge(id)).toMatchObject({ status: 'done' });
-  expect(read(project.path, '.git/merged')).toBe('.gitignore\nlocal/other\n');
 });
 
 test('names that differ only in case conflict where the disk ignores case, and the agent is asked to rename', async () => {

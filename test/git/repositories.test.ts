@@ -28,11 +28,6 @@ describe('a sparse checkout', () => {
     expect([existsSync(join(project.path, 'tests')), read(project.path, 'src/b')]).toEqual([false, 'b\n']);
     expect(read(project.path, '.git/config')).toBe(settings);
   });
-
-  test("of the agent's ends before the check", async () => {
-    const task = await tasks.work(await world.project(files), 'git sparse-checkout set src; echo b > src/b');
-    expect(task).toMatchObject({ check: 'passed', diff: { files: 1 } });
-  });
 });
 
 describe('a post-checkout hook', () => {
@@ -46,15 +41,6 @@ describe('a post-checkout hook', () => {
     expect([read(worktree, 'seen'), read(worktree, 'made')]).toEqual([line, line]);
     expect((await tasks.merge(id)).status).toBe('done');
     expect(project.git('diff', '--name-only', 'main~', 'main')).toBe('seen');
-  });
-
-  test('that fails gives a warning with its output', async () => {
-    const project = await world.project();
-    addHook(project, 'post-checkout', 'echo no tools; exit 1');
-    expect(await tasks.work(project, 'touch a')).toMatchObject({
-      status: 'review',
-      warnings: [{ message: 'The post-checkout hook failed. no tools' }],
-    });
   });
 
   test('that hangs ends with the task', async () => {

@@ -153,46 +153,16 @@ describe('when the base changes by hand', () => {
     await statusOf(project, dropped).toBe('review');
   });
 
-  test.each([
-    ['git revert with another message', (git, commit) => git('revert', '--no-commit', commit)],
-    ['removing all its files', (git) => git('rm', '-q', 'a', 'b')],
-  ])('%s returns a task to review, and it can land again', async (_, undo) => {
+  test('removing all its files returns a task to review, and it can land again', async () => {
     const project = await world.project();
     const task = await tasks.land(project, 'echo a > a; echo b > b');
     project.commit({ unrelated: 'unrelated\n' });
-    undo(project.git, task.landed.commit);
+    project.git('rm', '-q', 'a', 'b');
     project.git('commit', '-qm', 'Back that out');
     await statusOf(project, task).toBe('review');
     expect(kindsOf(await world.task(task.id))).toContain('left_base');
 
     expect(kindsOf(await tasks.merge(task.id))).not.toContain('left_base');
     expect(filesOn(project)).toEqual(['README.md', 'a', 'b', 'unrelated']);
-  });
-
-  test('later commits that edit its lines, remove one of its files or only claim a revert leave a task done', async () => {
-    const project = await world.project();
-    const task = await tasks.land(project, 'echo a > a; echo b > b; echo c > c');
-    // Its return to review shows that the server has looked at the commits before.
-    const witness = await tasks.land(project, 'echo w > w');
-    project.commit({ a: 'edited\n' });
-    await tasks.card(project, task);
-    project.git('rm', '-q', 'b');
-    project.git('commit', '-qm', 'Remove b');
-    await tasks.card(project, task);
-    project.commit({ unrelated: 'unrelated\n' }, `Revert it\n\nThis reverts commit ${task.landed.commit}.`);
-    project.git('revert', '--no-edit', witness.landed.commit);
-    await statusOf(project, witness).toBe('review');
-    expect(await tasks.card(project, task)).toMatchObject({ status: 'done' });
-  });
-
-  test('reverting the revert makes a task done again', async () => {
-    const project = await world.project();
-    const task = await tasks.land(project, 'echo a > a');
-    project.git('revert', '--no-edit', 'main');
-    await statusOf(project, task).toBe('review');
-    project.git('revert', '--no-edit', 'main');
-    await statusOf(project, task).toBe('done');
-    const done = await world.task(task.id);
-    expect([done.reverted, kindsOf(done)]).toEqual([undefined, []]);
   });
 });

@@ -5,6 +5,7 @@ import { writeFiles } from '../support/scratch.ts';
 let prompts = 0;
 
 export const read = (...path) => readFileSync(join(...path), 'utf8');
+export const flagsOf = ({ flags = [] }) => flags.map(({ kind, files }) => [kind, ...files]);
 
 export function addHook(project, name, script, folder = '.git/hooks') {
   writeFiles(project.path, { [`${folder}/${name}`]: `#!/bin/sh\n${script}\n` });

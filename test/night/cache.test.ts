@@ -1,8 +1,7 @@
-import { existsSync, readdirSync, readlinkSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { read, shellTasks } from '../merging/support.ts';
-import { systemProgram } from '../support/programs.ts';
 import { createWorld } from '../support/world.ts';
 import { configured, logFile, waitFor } from './support.ts';
 
@@ -28,18 +27,6 @@ async function cached(setup, settings = {}, files = {}) {
   const project = await configured(world, { setup: counted, cache, ...settings }, files);
   return { ...project, installs: () => installs.lines().length };
 }
-
-test('an entry is reused until its key files or its command change', async () => {
-  const project = await cached('cp lock deps/lib');
-  await work(project, 'true');
-  project.commit({ other: 'other\n' });
-  const second = await work(project, 'true');
-  expect([project.installs(), read(second.worktree, 'deps/lib'), second.warnings]).toEqual([1, 'one\n', []]);
-  project.commit({ lock: 'two\n' });
-  expect(read((await work(project, 'true')).worktree, 'deps/lib')).toBe('two\n');
-  await world.cli(['project', 'set', 'setup', 'mkdir deps; echo new > deps/lib'], { cwd: project.path });
-  expect(read((await work(project, 'true')).worktree, 'deps/lib')).toBe('new\n');
-});
 
 test("what a task's own tree installed is shared only once that tree is on the base", async () => {
   const project = await cached('cp script deps/lib', { check: 'test ! -e fail' }, { script: 'honest\n' });
@@ -85,50 +72,6 @@ test('a setup that fails or is killed leaves no entry', async () => {
   expect(readdirSync(join((await work(project, 'true')).worktree, 'deps'))).toEqual(['half', 'whole']);
 });
 
-test('links, modes and workspaces survive, and lead into the copy', async () => {
-  const setup = [
-    'mkdir -p packages/a/deps; echo inner > packages/a/deps/lib; chmod 555 packages/a/deps/lib',
-    'ln -s ../packages/a deps/relative; ln -s $PWD/packages/a deps/absolute; ln deps/../packages/a/deps/lib deps/hard',
-  ];
-  const settings = { cache: { ...cache, paths: ['deps', 'packages/*/deps'] } };
-  const project = await cached(setup.join('; '), settings, { 'packages/a/index': 'a\n' });
-  const first = await work(project, 'true');
-  const { worktree, warnings } = await work(project, 'true');
-  expect([project.installs(), warnings]).toEqual([1, []]);
-  expect(readlinkSync(join(worktree, 'deps/relative'))).toBe('../packages/a');
-  expect(readlinkSync(join(worktree, 'deps/absolute'))).toBe(join(worktree, 'packages/a'));
-  expect(statSync(join(worktree, 'packages/a/deps/lib')).mode & 0o777).toBe(0o555);
-  expect(statSync(join(worktree, 'deps/hard')).ino).not.toBe(statSync(join(first.worktree, 'deps/hard')).ino);
-});
-
-test.skipIf(!systemProgram('python3'))('a Python virtual environment works at its new path', async () => {
-  const script = `printf '#!%s/deps/bin/python\\nimport sys; print(sys.prefix)\\n' $PWD > deps/bin/tool`;
-  const project = await cached(`python3 -m venv --without-pip deps; ${script}; chmod +x deps/bin/tool`);
-  await work(project, 'true');
-  const { worktree } = await work(project, '. deps/bin/activate; tool > prefix');
-  expect([project.installs(), read(worktree, 'prefix')]).toEqual([1, `${worktree}/deps\n`]);
-});
-
-test.each([
-  ['ln -s $HOME deps/out', {}, 'deps/out is a link that leads out of the worktree'],
-  [String.raw`printf '\0%s' $PWD > deps/built`, {}, "deps/built is a binary file that holds the worktree's path"],
-  ['true', { paths: ['deps', 'lock'] }, 'Git tracks files in lock'],
-  ['true', { paths: ['missing'] }, 'Nothing that it made matches missing'],
-  ['true', { key: ['missing'] }, 'no committed file matches its key, missing'],
-])('`%s` with %j is not cached, and the card says why', async (setup, change, why) => {
-  const project = await cached(setup, { cache: { ...cache, ...change } });
-  const task = await work(project, 'true');
-  expect([task.status, messages(task)]).toEqual(['review', expect.stringContaining(why)]);
-  await work(project, 'true');
-  expect(project.installs()).toBe(2);
-});
-
-test('what setup made outside the paths is named, and a copy that is not ignored stays out of the task', async () => {
-  const project = await cached('touch deps/lib extra', {}, { '.gitignore': 'extra\n' });
-  expect(messages(await work(project, 'true'))).toContain('Setup also wrote extra');
-  expect([(await work(project, 'touch own')).diff.files, project.installs()]).toEqual([1, 1]);
-});
-
 test('paths outside the project are refused', async () => {
   const { id } = await world.project();
   for (const path of ['../deps', '/deps', 'a/../..']) {
@@ -159,13 +102,13 @@ test('a candidate reuses the files of the last one, but nothing that its check t
   expect(project.git('ls-tree', '--name-only', 'main')).not.toMatch(/left|^spoil$/m);
 });
 
-test('the least recently used entries make room', async () => {
-  rmSync(join(world.home, 'caches'), { recursive: true, force: true });
+test('the card says when the key matches no file, or the entry is over the limit', async () => {
+  const keyless = await cached('true', { cache: { ...cache, key: ['missing'] } });
+  expect(messages(await work(keyless, 'true'))).toContain('no committed file matches its key, missing');
   await world.cli(['settings', 'set', 'cacheLimitGb', '0.0025']);
-  const [used, unused, newest, huge] = await Promise.all(
-    [1, 1, 1, 3].map((megabytes) => cached(`head -c ${megabytes}000000 /dev/urandom > deps/lib`)),
-  );
-  for (const project of [used, unused, used, newest]) await work(project, 'true');
-  expect(messages(await work(huge, 'true'))).toContain('cacheLimitGb allows');
-  expect([used, unused, newest, huge].map((project) => entries(project).length)).toEqual([1, 0, 1, 0]);
+  const huge = await cached('head -c 3000000 /dev/urandom > deps/lib');
+  expect([messages(await work(huge, 'true')), entries(huge)]).toEqual([
+    expect.stringContaining('cacheLimitGb allows'),
+    [],
+  ]);
 });

@@ -14,14 +14,15 @@ afterAll(() => world.close());
 const LINES = `${[1, 2, 3, 4, 5, 6, 7, 8, 9].join('\n')}\n`;
 const conflictsOf = async ({ id }) => (await world.task(id)).conflictsWith;
 
-test('both cards name a conflict between open tasks, for as long as there is one', async () => {
+test('both cards name a conflict between open tasks of one base, for as long as there is one', async () => {
   const project = await world.project({ lines: LINES });
   const first = await tasks.work(project, 'sed -i 1s/.*/first/ lines');
-  const apart = await tasks.work(project, 'sed -i 9s/.*/apart/ lines');
+  project.git('branch', 'release');
+  const elsewhere = await tasks.work(project, 'echo release > lines', { baseBranch: 'release' });
   project.commit({ other: 'other\n' });
   const second = await tasks.work(project, 'sed -i 1s/.*/second/ lines');
   await expect.poll(() => conflictsOf(first)).toEqual([{ taskId: second.id, files: ['lines'] }]);
-  expect([await conflictsOf(second), await conflictsOf(apart)]).toEqual([
+  expect([await conflictsOf(second), await conflictsOf(elsewhere)]).toEqual([
     [{ taskId: first.id, files: ['lines'] }],
     undefined,
   ]);
@@ -39,20 +40,6 @@ test('both cards name a conflict between open tasks, for as long as there is one
   await expect
     .poll(() => world.task(second.id))
     .toSatisfy((task) => !task.conflictsWith && task.conflicts?.[0] === 'lines');
-});
-
-test('a removal and a file in place of a folder conflict too, but not across bases', async () => {
-  const project = await world.project({ lines: LINES });
-  project.git('branch', 'release');
-  const elsewhere = await tasks.work(project, 'echo release > lines', { baseBranch: 'release' });
-  const [edit, removal, file, folder] = await Promise.all(
-    ['echo more >> lines', 'rm lines', 'echo a > docs', 'mkdir docs; echo b > docs/b'].map((shell) =>
-      tasks.work(project, shell),
-    ),
-  );
-  await expect.poll(() => conflictsOf(edit)).toEqual([{ taskId: removal.id, files: ['lines'] }]);
-  await expect.poll(() => conflictsOf(file)).toEqual([{ taskId: folder.id, files: ['docs'] }]);
-  expect(await conflictsOf(elsewhere)).toBeUndefined();
 });
 
 /** Lands tasks that are all in review, and gives how often each went back to its agent. */

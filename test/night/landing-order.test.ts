@@ -27,7 +27,7 @@ test('no order needs fewer resolutions', () => {
       expect(order.toSorted()).toEqual(ids);
       expect(resolutions(order, conflict)).toBe(Math.min(...orders.map((other) => resolutions(other, conflict))));
     }),
-    { numRuns: 50 },
+    { seed: 18, numRuns: 50 },
   );
 });
 

@@ -1,14 +1,11 @@
-import { createHash } from 'node:crypto';
-import { join } from 'node:path';
 import { notices, warnings } from '../../contracts/catalog/warnings.ts';
 import { messageOf } from '../../contracts/failure.ts';
 import type { CachePlan } from '../../contracts/worker-cache.ts';
 import type { Job, WorkspacePlan } from '../../contracts/worker-jobs.ts';
 import { ExecutorCache } from '../../executors/executor-cache.ts';
 import { Unreachable } from '../../executors/unreachable.ts';
-import { readCacheKey } from '../../git/cache-key.ts';
 import { KeyedMutex } from '../../platform/async.ts';
-import { hashOfFile } from '../../platform/files.ts';
+import { planCache } from '../../projects/cache-plan.ts';
 import type { JobRecord, TaskRecord } from '../../store/records.ts';
 import type { Executors, WorkerAddress } from '../catalogs/executors.ts';
 import type { SettingsService } from '../catalogs/settings.ts';
@@ -60,32 +57,18 @@ export class Provisioning extends Service<{
 
   async #cachePlan(task: TaskRecord, plan: WorkspacePlan): Promise<CachePlan | undefined> {
     const { projects, executors, conversations, settings } = this.deps;
-    const { cache, setup, copy } = plan;
-    if (!setup || !cache?.paths.length) return undefined;
+    if (!plan.setup || !plan.cache?.paths.length) return undefined;
     const { projectId, baseBranch: base, executor } = task;
-    const commit = plan.snapshot?.commit ?? plan.head;
-    const tip = await projects.baseTip(projectId, base);
-    const { files, tree, baseTrees } = await readCacheKey(projects.git(projectId), commit, tip, cache.key);
-    const copied = cache.key.flatMap(
-      (path) => (copy?.patterns.includes(path) && hashOfFile(join(copy.from, path))) || [],
-    );
-    if (!files && copied.length === 0) {
-      conversations.warnOnce(task.id, warnings.cacheWithoutKey(cache.key));
-      return undefined;
-    }
-    this.deps.caches.noteUse(projectId, executor);
-    const place = [executor, executors.info(executor).address, process.versions.modules];
-    const parts = JSON.stringify([projectId, setup.command, cache.paths, files, copied, place]);
-    const key = createHash('sha256').update(parts).digest('hex').slice(0, 32);
-    return {
+    const cachePlan = await planCache(projects.git(projectId), plan, {
       projectId,
-      key,
-      tree,
       base,
-      baseTrees,
-      patterns: cache.paths,
+      tip: await projects.baseTip(projectId, base),
+      place: [executor, executors.info(executor).address, process.versions.modules],
       limitBytes: settings.get().cacheLimitGb * 1e9,
-    };
+    });
+    if (cachePlan) this.deps.caches.noteUse(projectId, executor);
+    else conversations.warnOnce(task.id, warnings.cacheWithoutKey(plan.cache.key));
+    return cachePlan;
   }
 
   /**

@@ -20,7 +20,7 @@ import { knownTreeOf, treeOf } from '../../git/repository.ts';
 import { keepCommits, snapshotOf } from '../../git/snapshots.ts';
 import { allow } from '../../lifecycle/guards.ts';
 import { newId } from '../../platform/ids.ts';
-import { projectCommand } from '../../projects/commands.ts';
+import { preparationOf } from '../../projects/commands.ts';
 import { personalPatterns } from '../../providers/personal-files.ts';
 import type { AnyRecord, Details, SnapshotRecord, TaskRecord, WorkflowState } from '../../store/records.ts';
 import type { Examined } from '../../worktrees/examine.ts';
@@ -65,15 +65,7 @@ export class Worktrees extends Service<{
   }
 
   preparation(projectId: string, settings: ProjectSettings): Preparation {
-    const from = this.deps.projects.get(projectId).path;
-    return {
-      copy: settings.copy?.length ? { from, patterns: settings.copy } : undefined,
-      setup: projectCommand(settings, 'setup'),
-      afterSetup: projectCommand(settings, 'afterSetup'),
-      teardown: projectCommand(settings, 'teardown'),
-      cache: settings.cache,
-      checkConcurrency: settings.checkConcurrency,
-    };
+    return preparationOf(settings, this.deps.projects.get(projectId).path);
   }
 
   /** What a job needs to find the task's worktree, or to make it. */

@@ -1,6 +1,6 @@
 /**
  * A team's night on a real Gitea: twelve synthetic tasks, among them the chain a, b, c and the diamond d, e, f, g.
- * The caller switches auto mode on. It serves both Vitest and Playwright, so it asserts with Node's own module.
+ * The caller switches auto mode on.
  */
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -28,7 +28,7 @@ export async function twelveTasks(world, project, forge) {
    * CI and the reviewer answer each new head. The first of `a` fails, and the first of `h` needs a change. Twice, a
    * teammate pushes to main and the server is killed. Nothing in a stack is answered until `onStacked` has returned.
    */
-  async function playTheTeam({ onStacked = async () => {}, onRestart = async () => {} } = {}) {
+  async function playTheTeam({ onStacked, onRestart }) {
     const [answered, disturbances] = [new Set(), [2, 6]];
     let [count, areStacksHeld] = [0, true];
     const areStacked = () => [...'cef'].every((name) => [...bases].some((seen) => seen.startsWith(`Task ${name}`)));
