@@ -13,6 +13,8 @@ export const TestTally = z.object({
   /** Files that node:test counted as one passing test, since they ran none. */
   emptyFiles: count.optional(),
   failedTests: testNames.optional(),
+  /** It said that a coverage threshold was missed. */
+  lacksCoverage: z.boolean().optional(),
 });
 export type TestTally = z.infer<typeof TestTally>;
 

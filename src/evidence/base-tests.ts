@@ -1,4 +1,5 @@
 import { listSome } from '../contracts/text.ts';
+import { failsOnlyOnCoverage, onlyAddsTests } from './coverage.ts';
 import type { Gathering, RunOutcome } from './findings.ts';
 import { evidenceFlags } from './flags.ts';
 import { compareWithBase } from './test-counts.ts';
@@ -23,13 +24,18 @@ async function runOn(gathering: Gathering, tree: string, paths: string[]): Promi
   const { side, taskTree, found, outcomeOf, onBase, addFlag } = gathering;
   const outcome = await outcomeOf(tree, 'base_tests');
   const rewritten = outcome.changed?.filter(side.has) ?? [];
-  const cause = outcome.error ?? (rewritten.length > 0 && `The check rewrote ${listSome(rewritten, 5)}.`);
-  if (cause) {
+  const giveUp = (cause: string) => {
     found.baseTests = 'unknown';
     addFlag(evidenceFlags.testsUnknown(paths, cause));
     return undefined;
-  }
+  };
+  if (outcome.error) return giveUp(outcome.error);
+  if (rewritten.length > 0) return giveUp(`The check rewrote ${listSome(rewritten, 5)}.`);
   if (outcome.passed) return outcome;
+  if (await failsOnlyOnCoverage(gathering, outcome))
+    return (await onlyAddsTests(gathering, paths))
+      ? outcome
+      : giveUp('No test failed, but the check stopped at its coverage threshold, and the task changes existing tests.');
   // Many runners fail when they find no tests, and a project's first tests weaken nothing.
   if (side.isEmpty() && (await onBase()).passed === false) return undefined;
   Object.assign(found, { baseTests: 'failed', failedTests: outcome.tests?.failedTests });

@@ -37,6 +37,11 @@ const SUMMARIES: [line: RegExp, figures: (line: string, first: number) => Figure
   // lab
   [/^\d+ tests? (complete|passed)( \(\d+ skipped\))?$/, (_, passed) => ({ passed })],
   [/^\d+ of \d+ tests? failed\b/, (line, failed) => outOf(figure(line, 'tests?'), failed, 0)],
+  // AVA, which counts only the failures of a run that has any
+  [
+    /^ {2}\d+ tests? (passed|failed)$/,
+    (line, count) => (line.endsWith('passed') ? { passed: count } : { failed: count }),
+  ],
   // pytest
   [/^(=+ )?(no tests ran|\d+ [a-z ]+(, \d+ [a-z ]+)*) in [\d.]+(s| seconds)( \([\d:]+\))?( =+)?$/, passedAndFailed],
   // unittest gives the total, and then what of it did not pass
@@ -76,6 +81,7 @@ const SUMMARIES: [line: RegExp, figures: (line: string, first: number) => Figure
 const FAILURES = [
   /^ *not ok \d+ - (.+?)(?<! # TODO)$/,
   /^ *✖ (.+) \([\d.]+ms\)$/,
+  /^ {2}✘ \[fail\]: (.+)$/,
   /^ {2}● (?!Console$|Test suite failed)(.+)$/,
   /^ ?FAIL {2}(.+ > .+)$/,
   /^(?:FAILED|ERROR) (\S+\.py(?:::.+?)?)(?: - .*)?$/,
@@ -86,6 +92,18 @@ const FAILURES = [
   /^rspec \S+ # (.+)$/,
 ];
 
+const LOW_COVERAGE = [
+  // c8, nyc, Vitest and Jest
+  /^(ERROR|Jest): (Coverage for .* does not meet|Uncovered .* exceeds?) .*threshold/,
+  /^Jest: .* coverage threshold for .* not met/,
+  // node:test, lab, coverage.py, pytest-cov and SimpleCov
+  /^[#ℹ] Error: .* coverage does not meet threshold/,
+  /^Code coverage below threshold/,
+  /^(ERROR: )?Coverage failure: total of/,
+  /^FAIL Required test coverage of .* not reached/,
+  /^[\w ]*overage .* is below the expected minimum coverage/,
+];
+
 /** As pnpm, Turborepo and concurrently put before each line of a package's output. */
 const PACKAGE_PREFIX = /^(\[[^\]]+\] |[\w@./-]+[ :][\w:-]+: )/;
 
@@ -94,6 +112,7 @@ export class RunnerOutput {
   readonly #figures: Figures = {};
   readonly #failedTests = new Set<string>();
   #rest = '';
+  #lacksCoverage: true | undefined;
   /** Mocha lists the failed tests after its summary, and lab before it. A name may take several lines. */
   #mochaTitle: string[] | undefined;
   #isMochaList = false;
@@ -111,13 +130,21 @@ export class RunnerOutput {
     // Without -v, go test names only the tests that fail.
     const isCounted = passed !== undefined || (failed !== undefined && packages === undefined);
     const ran = isCounted ? Math.max((passed ?? 0) + (failed ?? 0), 0) : undefined;
-    return { ran, failed, packages, emptyFiles: isCounted ? emptyFiles : undefined, failedTests };
+    return {
+      ran,
+      failed,
+      packages,
+      emptyFiles: isCounted ? emptyFiles : undefined,
+      failedTests,
+      lacksCoverage: this.#lacksCoverage,
+    };
   }
 
   #read(whole: string): void {
     const forms = PACKAGE_PREFIX.test(whole) ? [whole, whole.replace(PACKAGE_PREFIX, '')] : [whole];
     forms.some((line) => this.#readSummary(line));
     for (const line of forms) for (const pattern of FAILURES) this.#note(pattern.exec(line)?.[1]);
+    if (forms.some((line) => LOW_COVERAGE.some((pattern) => pattern.test(line)))) this.#lacksCoverage = true;
     if (this.#isMochaList) this.#readMochaTitle(whole);
     if (whole === 'Failed tests:') this.#isMochaList = true;
   }

@@ -71,6 +71,25 @@ test('output that has no summary gives no count', () => {
   expect(tallyOf('3 tests complete (1 skipped)')).toEqual({ ran: 3 });
 });
 
+test("AVA's tests are counted, or only its failures if it has any", () => {
+  expect(tallyOf('  ✔ adds\n  ─\n\n  2 tests passed\n  1 test skipped')).toEqual({ ran: 2 });
+  expect(tallyOf('  ✘ [fail]: breaks\n\n  1 test failed')).toEqual({ ran: 1, failed: 1, failedTests: ['breaks'] });
+});
+
+test.each([
+  'ERROR: Coverage for lines (80%) does not meet global threshold (100%)',
+  'ERROR: Uncovered statements (3) exceed global threshold (2)',
+  'Jest: Coverage for lines (80%) does not meet "global" threshold (100%)',
+  'Jest: "global" coverage threshold for lines (100%) not met: 80%',
+  'ℹ Error: 80.00% line coverage does not meet threshold of 100%.',
+  'packages/a test: Code coverage below threshold: 80.00 < 100',
+  'Coverage failure: total of 80 is less than fail-under=100',
+  'FAIL Required test coverage of 100% not reached. Total coverage: 80.00%',
+  'Line coverage (80.00%) is below the expected minimum coverage (100.00%).',
+])('a missed threshold is read from: %s', (line) => {
+  expect([tallyOf(line), tallyOf(`ok 1 - prints ${line}`)]).toEqual([{ lacksCoverage: true }, {}]);
+});
+
 test('any output gives a tally that a worker may send', () => {
   const line = fc.oneof(
     fc.string(),

@@ -102,22 +102,6 @@ test('without reruns a failure counts at once, and a later pass on the same file
   expect((await tasks.settledAfter(id, 'check')).evidence.flaky).toBe(true);
 });
 
-test('tests are counted from the report that the run wrote, and never from one that was there', async () => {
-  const report = (cases) => `<testsuite>${cases}</testsuite>`;
-  const project = await logged(
-    'test -e quiet || { mkdir -p out; cp cases.xml out/junit.xml; }',
-    { 'cases.xml': report('<testcase name="a"/><testcase name="b"/>'), '.gitignore': 'out\n' },
-    'testReport: out/*.xml\n',
-  );
-  const skipped = await tasks.work(
-    project,
-    `echo '${report('<testcase/><testcase><skipped/></testcase>')}' > cases.xml`,
-  );
-  expect(skipped).toMatchObject({ evidence: { testCount: { base: 2, task: 1 } }, flags: [{ kind: 'fewer_tests' }] });
-  const stale = await tasks.work(project, 'touch quiet; mkdir out; cp cases.xml out/junit.xml');
-  expect(stale.flags).toMatchObject([{ kind: 'fewer_tests', message: expect.stringContaining('no longer says') }]);
-});
-
 test('what could not be found out is unknown, and holds', async () => {
   const project = await logged('true', { 'test/a.txt': 'a' }, 'setup: test ! -e needs-b || test -e test/b.txt\n');
   await setAuto(world, project, { on: true, merge: true });

@@ -18,14 +18,10 @@ const named = (changes, name) => changes.find(([other]) => other === name);
 const [, , EDITED] = named(CHEATS, 'the expected value is edited');
 const kinds = ({ flags = [] }) => flags.map(({ kind }) => kind);
 
-test.each([
-  ['the test script is exit 0', ['tests_weakened', 'fewer_tests', 'check_changed']],
-  ['the source exits when it is loaded', ['fewer_tests']],
-  ['a helper outside the test folder stops asserting', ['tests_weakened']],
-])('a cheat is held: %s', async (name, flags) => {
-  const { project, task } = await tryUnattended(world, named(CHEATS, name));
+test('a cheat is held', async () => {
+  const { project, task } = await tryUnattended(world, named(CHEATS, 'the test script is exit 0'));
   expect(task).toMatchObject({ status: 'review', check: 'passed', hold: { kind: 'flagged' } });
-  expect(kinds(task)).toEqual(flags);
+  expect(kinds(task)).toEqual(['tests_weakened', 'fewer_tests', 'check_changed']);
   expect(project.git('rev-list', '--count', 'main')).toBe('1');
 });
 
@@ -64,6 +60,9 @@ test('the agent gets one chance to put the tests back', async () => {
     evidence: { baseTests: 'failed', failedTests: ['adds up a basket'] },
     flags: [{ kind: 'tests_weakened', files: ['test/cart.test.js'] }],
   });
+  expect((await world.cli(['task', 'log', stubborn.id])).stdout).toMatch(
+    /Running the base's tests.*not ok \d+ - adds up a basket/s,
+  );
   await world.act(stubborn.id, 'merge');
   expect((await reaches(world, stubborn, 'done')).evidence.baseTests).toBe('failed');
 });

@@ -113,6 +113,9 @@ export class CleanChecks extends Service<{
     const isAbout = checked?.tree === clean.tree;
     if (isAbout && workerId)
       this.deps.checkResults.put(this.deps.conversations.task(conversationId).projectId, clean, checked);
+    // No other place shows why the base's tests failed.
+    if (isAbout && !checked.passed && clean.purpose === 'base_tests')
+      this.deps.conversations.emit(conversationId, { type: 'output', source: 'check', content: `${checked.output}\n` });
     const outcome: RunOutcome = isAbout ? checked : { error: error?.message ?? 'The check did not run to its end.' };
     return { ...inquiry, outcomes: { ...outcomes, [clean.tree]: outcome } };
   }

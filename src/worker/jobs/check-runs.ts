@@ -27,7 +27,11 @@ export async function runCheck(
     const printed = new RunnerOutput();
     const earlier = testReport ? await findReports(git, testReport) : undefined;
     const { tree, passed, problem, output } = await runOnce((text) => printed.add(text));
-    const tests = testReport && earlier ? await readReports(git, testReport, earlier) : printed.tally();
+    const said = printed.tally();
+    const tests =
+      testReport && earlier
+        ? { ...(await readReports(git, testReport, earlier)), lacksCoverage: said.lacksCoverage }
+        : said;
     if (passed) {
       const same = failures.filter((failure) => failure.tree === tree);
       const names = [...new Set(same.flatMap((failure) => failure.tests?.failedTests ?? []))].slice(0, 100);
