@@ -2,10 +2,12 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Git } from '../../src/git/git.ts';
-import { countingGap } from '../../src/onboarding/findings.ts';
+import { countingGap, describeTrial } from '../../src/onboarding/findings.ts';
 import { unprotected, usesPullRequests } from '../../src/onboarding/proposal.ts';
 import { PROJECTS } from '../evidence/projects.ts';
 import { OFFLINE } from '../evidence/support.ts';
+import { shellTasks } from '../merging/support.ts';
+import { logFile } from '../night/support.ts';
 import { createWorld, eventually, isRunning } from '../support/world.ts';
 
 const { 'signalbox.yaml': _, ...SHOP } = PROJECTS.node;
@@ -47,6 +49,26 @@ test('a red base is said and saved; a command that runs no test, a failed setup 
   expect([code, json.saved, json.findings[1]]).toEqual([1, true, expect.stringMatching(/main is red.*shouts a name/)]);
   const empty = await world.project();
   expect((await world.cli(['init', '--json'], { cwd: empty.path })).json.error.code).toBe('NO_SUGGESTION');
+});
+
+test("the try's pass stands for the base, so the first task does not check it again", async () => {
+  const runs = logFile(world);
+  const project = await world.project();
+  const cli = (...args) => world.cli(args, { cwd: project.path });
+  await cli('init', '--check', `echo x >> ${runs}; echo '3 passing (1ms)'`);
+  await cli('project', 'set', 'checkConcurrency', '1');
+  const task = await shellTasks(world).work(project, 'touch a');
+  expect([task.evidence.testCount, runs.lines().length]).toEqual([{ base: 3, task: 3 }, 2]);
+});
+
+test('a slow check comes with the pace of a night, and the settings that would help', () => {
+  const said = (checkMs, settings = {}) =>
+    describeTrial({ checked: { passed: true }, setupMs: 0, checkMs }, 'main', settings, []).join('\n');
+  expect(said(150_000)).toMatch(/about 24 landings an hour.*quickCheck.*checkConcurrency/);
+  expect(said(150_000, { quickCheck: 'lint', checkConcurrency: 2, mergeConcurrency: 2 })).toMatch(
+    /48 landings.*tests\.\n/,
+  );
+  expect(said(5000)).not.toContain('an hour');
 });
 
 test('Ctrl-C, or a try of other commands, ends the check that is being tried, and saves nothing of it', async () => {

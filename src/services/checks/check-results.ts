@@ -33,9 +33,9 @@ export class CheckResults extends Service {
     });
   }
 
-  /** A try of the settings is for no task, so no key finds it. */
-  noteTried(projectId: string, checked: Checked): void {
-    const key = newId();
+  /** A pass spares the first task its run on the base. A failure may be of the new settings' making, so no key finds it. */
+  noteTried(projectId: string, keyOfPass: string, checked: Checked): void {
+    const key = checked.passed ? keyOfPass : newId();
     this.#results.put(key, { key, checked }, projectId);
   }
 

@@ -1,5 +1,6 @@
 import { notices } from '../../contracts/catalog/warnings.ts';
 import { toErrorInfo } from '../../contracts/failure.ts';
+import type { ProjectSettings } from '../../contracts/projects.ts';
 import type { CheckJob, JobResult, Workspace } from '../../contracts/worker-jobs.ts';
 import type { RunCheck, RunOutcome } from '../../evidence/findings.ts';
 import { RUN_PURPOSES } from '../../evidence/findings.ts';
@@ -20,6 +21,7 @@ import type { CheckResults } from './check-results.ts';
 
 /** Which check is asked about, and the commit of the base whose settings apply. */
 type Terms = Pick<CleanCheck, 'base' | 'command'>;
+type Site = Pick<TaskRecord, 'projectId' | 'executor'>;
 
 /** Ends a question at the first run whose answer is not known. */
 class Unanswered {
@@ -137,17 +139,21 @@ export class CleanChecks extends Service<{
     return { id: `candidate-${name}`, repository: this.deps.projects.get(projectId).path, path: `candidates/${name}` };
   }
 
-  async #key({ projectId, executor }: TaskRecord, { base, command }: Terms, tree: string): Promise<string> {
+  /** Runs with the same key give the same result. */
+  async keyOf(
+    { projectId, executor }: Site,
+    settings: ProjectSettings,
+    command: string,
+    tree: string,
+  ): Promise<string> {
     const { projects, environments, executors, worktrees } = this.deps;
-    const [settings, env] = await Promise.all([projects.settingsAt(projectId, base), environments.of(projectId)]);
     const { testReport, copy, commandTimeoutMinutes } = settings;
-    const how = [
-      projectId,
-      executors.info(executor),
-      worktrees.preparation(projectId, settings),
-      testReport,
-      commandTimeoutMinutes,
-    ];
-    return resultKey(projects.git(projectId), { tree, command, env, copy, how });
+    const { checkConcurrency: _, ...preparation } = worktrees.preparation(projectId, settings);
+    const how = [projectId, executors.info(executor), preparation, testReport, commandTimeoutMinutes];
+    return resultKey(projects.git(projectId), { tree, command, env: await environments.of(projectId), copy, how });
+  }
+
+  async #key(task: TaskRecord, { base, command }: Terms, tree: string): Promise<string> {
+    return this.keyOf(task, await this.deps.projects.settingsAt(task.projectId, base), command, tree);
   }
 }

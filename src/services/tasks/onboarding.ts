@@ -8,7 +8,7 @@ import { PORT_VARIABLE, TASK_ID_VARIABLE } from '../../contracts/task-access.ts'
 import type { Tried } from '../../contracts/worker-jobs.ts';
 import { testSideAt } from '../../evidence/test-side.ts';
 import { whenStarted } from '../../executors/when-started.ts';
-import { branchTip, currentBranch } from '../../git/repository.ts';
+import { branchTip, currentBranch, treeOf } from '../../git/repository.ts';
 import { countingGap, describeTrial, testsRan } from '../../onboarding/findings.ts';
 import { counting, unprotected, usesPullRequests } from '../../onboarding/proposal.ts';
 import { suggestionAt } from '../../onboarding/suggested-check.ts';
@@ -20,6 +20,7 @@ import { checkSpec } from '../../projects/commands.ts';
 import type { Environments } from '../catalogs/environments.ts';
 import { type Executors, LOCAL } from '../catalogs/executors.ts';
 import type { CheckResults } from '../checks/check-results.ts';
+import type { CleanChecks } from '../checks/clean-checks.ts';
 import type { Budgets } from '../limits/budgets.ts';
 import type { Forges } from '../projects/forges.ts';
 import type { Projects } from '../projects/projects.ts';
@@ -42,6 +43,7 @@ export class Onboarding extends Service<{
   executorCleanup: ExecutorCleanup;
   budgets: Budgets;
   checkResults: CheckResults;
+  cleanChecks: CleanChecks;
   autoMode: AutoMode;
 }> {
   /** By project, the last. A restart forgets them. */
@@ -77,13 +79,15 @@ export class Onboarding extends Service<{
     const trouble = given.land === 'pull-request' && (await this.#forgeTrouble(id));
     if (trouble) throw trouble;
     const { name } = this.deps.executors.get(executor);
+    const settings = { ...before, ...proposed };
+    const site = { projectId: id, executor: name };
+    const key = await this.deps.cleanChecks.keyOf(site, settings, rules.check.trim(), await treeOf(git, commit));
     // Other commands take the place of those that are being tried. A plain request follows them.
     if (Object.values(given).some((value) => value !== undefined)) await this.stop(id);
     const running = this.trials.get(id);
     if (running?.state === 'running') return running;
 
     const trial: Trial = { state: 'running', base, proposed, saved: false, findings: [] };
-    const settings = { ...before, ...proposed };
     const stopper = new AbortController();
     const finish = (tried: Tried): Trial => {
       stopper.signal.throwIfAborted();
@@ -91,7 +95,7 @@ export class Onboarding extends Service<{
       // A failure with no test in it is more likely a wrong guess at the command than a red base.
       const saved = !dryRun && (checked.passed || Boolean(testsRan(tried)));
       if (saved) this.deps.projects.change(id, { settings: proposed });
-      if (saved) this.deps.checkResults.noteTried(id, checked);
+      if (saved) this.deps.checkResults.noteTried(id, key, checked);
       const findings = describeTrial(tried, base, settings, side.paths.filter(side.isTest));
       const figures = { setupMs, checkMs, testsRan: checked.tests?.ran, output: checked.output || undefined };
       return { ...trial, ...figures, state: checked.passed ? 'passed' : 'red', saved, findings };
