@@ -26,7 +26,7 @@ export const Evidence = z
     /** The task's test side on the base's code. */
     newTests: z.enum(['fail_without_change', 'pass_without_change', 'none', 'unknown']),
     testCount: z.object({ base: count.optional(), task: count.optional() }).optional(),
-    /** Present if fewer of the base's tests still run than the counts suggest, since new ones make up for them. */
+    /** How many of the base's tests still run. Present if the task's count is missing, or new tests make up for a loss. */
     existingTestsRun: count.optional(),
     /** The same tree both failed and passed. */
     flaky: z.boolean().optional(),

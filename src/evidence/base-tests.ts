@@ -2,7 +2,7 @@ import { listSome } from '../contracts/text.ts';
 import { failsOnlyOnCoverage, onlyAddsTests } from './coverage.ts';
 import type { Gathering, RunOutcome } from './findings.ts';
 import { evidenceFlags } from './flags.ts';
-import { compareWithBase } from './test-counts.ts';
+import { compareWithBase, countExistingTests } from './test-counts.ts';
 
 /** The base's test side, on the task's code. */
 export async function tryBaseTests(gathering: Gathering): Promise<void> {
@@ -12,8 +12,7 @@ export async function tryBaseTests(gathering: Gathering): Promise<void> {
   if (passed) {
     found.baseTests = 'passed';
     await compareWithBase(gathering, passed);
-    const { base = 0, task = 0 } = found.testCount ?? {};
-    if ((passed.tests?.ran ?? base) < Math.min(base, task)) found.existingTestsRun = passed.tests?.ran;
+    await countExistingTests(gathering, passed);
   }
   for (const { tree, paths } of passed || !trees.baseTests ? trees.baseHelpers : [])
     if (tree !== baseTree && found.flags.length === 0) await runOn(gathering, tree, paths);

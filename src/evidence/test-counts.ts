@@ -26,6 +26,14 @@ export async function compareWithBase({ found, trees, onBase, addFlag }: Gatheri
   addFlag(fewerTests(suspects(trees), base.tests, tests));
 }
 
+/** How many of the base's tests ran on the task's code, where the task's own count is missing or would hide a loss. */
+export async function countExistingTests({ own, found, onBase }: Gathering, { tests }: RunOutcome): Promise<void> {
+  if (tests?.ran === undefined) return;
+  if (!own) found.testCount = { base: (await onBase()).tests?.ran };
+  const { base = 0, task = 0 } = found.testCount ?? {};
+  if (!own || tests.ran < Math.min(base, task)) found.existingTestsRun = tests.ran;
+}
+
 function suspects({ testPaths, paths }: MixedTrees): string[] {
   return testPaths.length > 0 ? testPaths : paths;
 }

@@ -53,6 +53,8 @@ export async function judgeCandidate(
     : [];
   const evidence: Findings = {
     ...earlier,
+    // It was a count of an older base's tests.
+    ...(!isKnownToChange && { existingTestsRun: undefined }),
     ...found,
     ...(isKnownToChange && { baseTests: 'failed' }),
     ...(earlier && !earlier.incomplete && { newTests: earlier.newTests }),

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { describeEvidence } from '../../src/contracts/evidence-text.ts';
 import { autoOf, reaches, setAuto } from '../auto/support.ts';
 import { shellTasks } from '../merging/support.ts';
 import { createWorld, eventually } from '../support/world.ts';
@@ -72,6 +73,15 @@ test('a quick check gives the feedback, and the full check gates the landing', a
     check: 'failed',
     error: { code: 'CHECK_FAILED' },
   });
+});
+
+test("after only a quick check, the base's tests are counted from their own run, and again for the landing", async () => {
+  const project = await logged('echo "$(ls test | wc -l) passing (1ms)"', { 'test/a': '' }, 'quickCheck: "true"\n');
+  const task = await tasks.work(project, 'echo b > test/b');
+  expect(describeEvidence(task.evidence)).toMatch(/^The 1 existing test passes\./);
+  project.commit({ 'test/c': '' });
+  await setAuto(world, project, { on: true, merge: true });
+  expect(describeEvidence((await reaches(world, task, 'done')).evidence)).toMatch(/^The 2 existing tests pass\./);
 });
 
 test('a failed check is rerun before the agent is asked, and its flaky tests are listed', async () => {
