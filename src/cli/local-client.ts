@@ -3,12 +3,12 @@ import { Client, type Connection, type Send } from '../client/client.ts';
 import { clientErrors } from '../contracts/catalog/client-errors.ts';
 
 /** Node's `fetch` gives up on a reply after five minutes, which a back-up or a push with hooks can outlast. */
-const send: Send = (url, { body, ...options }) =>
-  new Promise((resolve, reject) => {
-    const answer = (reply: IncomingMessage) =>
-      resolve(new Response(chunksOf(reply, options.signal), { status: reply.statusCode }));
-    request(url, options, answer).on('error', reject).end(body);
-  });
+const send: Send = async (url, { body, ...options }) => {
+  const reply = await new Promise<IncomingMessage>((resolve, reject) =>
+    request(url, options, resolve).on('error', reject).end(body),
+  );
+  return new Response(chunksOf(reply, options.signal), { status: reply.statusCode });
+};
 
 async function* chunksOf(reply: IncomingMessage, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
   try {

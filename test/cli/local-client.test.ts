@@ -11,9 +11,10 @@ async function clientOf(answer) {
 }
 
 test.each([
-  ['before its head', (request) => request.socket.destroy()],
-  ['in its body', (request, response) => response.write('{"pid"', () => request.socket.destroy())],
-])('a reply that is cut off %s says that the server has gone', async (_, answer) => {
+  ['is cut off before its head', (request) => request.socket.destroy()],
+  ["is another program's", (_, response) => response.writeHead(204).end()],
+  ['is cut off in its body', (request, response) => response.write('{"pid"', () => request.socket.destroy())],
+])('a reply that %s says that the server has gone', async (_, answer) => {
   const client = await clientOf(answer);
   await expect(client.call('GET /system')).rejects.toMatchObject({ info: { code: 'SERVER_UNREACHABLE' } });
 });
