@@ -2,7 +2,7 @@ import { errors } from '../contracts/catalog/errors.ts';
 import { holds } from '../contracts/catalog/holds.ts';
 import type { Limit } from '../scheduling/limits.ts';
 import { MAX_RATE_LIMIT_WAITS } from '../scheduling/limits.ts';
-import type { AnyRecord } from '../store/records.ts';
+import type { AnyRecord, StoredCheck } from '../store/records.ts';
 import type { Outcome, Rules } from './events.ts';
 import { after, awaitBase, enter, fail, land, mergeFailureOf, settle } from './outcomes.ts';
 import { followsByItself, isIn, ON_A_WORKER } from './state.ts';
@@ -119,14 +119,16 @@ export const jobRules: Rules<
   check_continued: { from: ON_A_WORKER, apply: (_, { jobId }) => ({ change: { jobId } }) },
   check_ended: {
     from: ON_A_WORKER,
-    apply(record, { stopping, result, error, repair, restoreTests, redBase }, now) {
+    apply(before, { stopping, result, error, repair, restoreTests, redBase }, now) {
+      const mergeFailure = mergeFailureAfter(before, result);
+      const record = { ...before, mergeFailure };
       // A pass on the task's own files says nothing against a failure of the merged ones.
       const merged = mergeFailureOf(record)?.checkResult;
       const checkResult =
         result?.passed && merged && (result.quick || merged.command === result.command)
           ? { ...merged, evidence: result.evidence }
           : (result ?? record.checkResult);
-      return after(record, { jobId: undefined, checking: undefined, checkResult }, (task) => {
+      return after(record, { jobId: undefined, checking: undefined, checkResult, mergeFailure }, (task) => {
         const repairs = task.repairs ?? 0;
         if (stopping === 'stop') return enter('stopped');
         if (task.queue.length > 0) return nextRun();
@@ -140,6 +142,14 @@ export const jobRules: Rules<
     },
   },
 };
+
+/** A task that took in the base, and changed nothing, has the very files that failed. A quick check can't clear them. */
+function mergeFailureAfter({ mergeFailure, examinedTip }: AnyRecord, result: StoredCheck | undefined) {
+  const failed = mergeFailure?.checkResult;
+  if (!failed || !result?.quick || result.tree !== failed.tree) return mergeFailure;
+  const { tree } = result;
+  return { ...mergeFailure, tree, onto: examinedTip ?? mergeFailure.onto, checkResult: { ...failed, taskTree: tree } };
+}
 
 /** A job that can be heard is running, unless its agent waits for a person. */
 function onWorker({ id, attached, requests, phase, redBase }: AnyRecord): Outcome {

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeEvidence } from '../../src/contracts/evidence-text.ts';
-import { autoOf, reaches, setAuto } from '../auto/support.ts';
+import { autoOf, reaches, says, setAuto } from '../auto/support.ts';
 import { shellTasks } from '../merging/support.ts';
 import { createWorld, eventually } from '../support/world.ts';
 import { outcomeOf, promptFor } from './support.ts';
@@ -73,6 +73,21 @@ test('a quick check gives the feedback, and the full check gates the landing', a
     check: 'failed',
     error: { code: 'CHECK_FAILED' },
   });
+});
+
+test('files that failed in the merge queue are not queued again on a quick pass, until the agent changes them', async () => {
+  const project = await logged('test ! -e wrong', {}, 'quickCheck: "true"\ncheckRetries: 0\n');
+  const task = await tasks.work(project, 'touch wrong');
+  project.commit({ other: '' });
+  await setAuto(world, project, { on: true, merge: true, resolveAttempts: 2 });
+  expect(await says(world, task, /the agent had 2 attempts/)).toMatchObject({
+    check: 'failed',
+    error: { code: 'CHECK_FAILED' },
+  });
+  // The merged files, and the base.
+  expect(project.runs()).toHaveLength(2);
+  await tasks.more(task.id, 'mv wrong right');
+  await reaches(world, task, 'done');
 });
 
 test("after only a quick check, the base's tests are counted from their own run, and again for the landing", async () => {
