@@ -35,7 +35,7 @@ export async function judgeCandidate(
   if (!own.passed) {
     const onBase = unattended && !task.fixesBase ? await run(await treeOf(git, from), 'base') : undefined;
     const redBase = onBase?.passed === false ? { command, output: onBase.output } : undefined;
-    const error = errors.mergedCheckFailed(task, command, own.output).info;
+    const error = errors.mergedCheckFailed(task, command, own.output, own.tests?.failedTests).info;
     return { ...attempt, stage: 'failed', error, redBase, evidence: earlier };
   }
   if (!unattended) {

@@ -11,6 +11,8 @@ interface Entry {
 
 const FILES_LISTED = 200;
 
+const failing = (tests: string[] = []) => (tests.length > 0 ? ` Failing: ${listTests(tests)}.` : '');
+
 /** Checks, and what keeps a task off its base. */
 export const mergeErrors = {
   noCheck: () =>
@@ -29,7 +31,7 @@ export const mergeErrors = {
   ) =>
     refusal(
       'CHECK_FAILED',
-      `The check \`${command}\` failed${repairs > 0 ? ` after ${counted(repairs, 'repair')}` : ''}.${failedTests?.length ? ` Failing: ${listTests(failedTests)}.` : ''}${baseFails ? ' It fails on the base too.' : ''} The work is kept.`,
+      `The check \`${command}\` failed${repairs > 0 ? ` after ${counted(repairs, 'repair')}` : ''}.${failing(failedTests)}${baseFails ? ' It fails on the base too.' : ''} The work is kept.`,
       {
         advice: 'Send the agent a hint, or fix the worktree yourself.',
         ...forTask(id, 'retry', 'check'),
@@ -44,10 +46,15 @@ export const mergeErrors = {
       retryable: true,
     }),
 
-  mergedCheckFailed: ({ id, baseBranch, merge }: Entry, command: string, output: string | undefined) =>
+  mergedCheckFailed: (
+    { id, baseBranch, merge }: Entry,
+    command: string,
+    output: string | undefined,
+    failedTests?: string[],
+  ) =>
     refusal(
       'CHECK_FAILED',
-      `The check \`${command}\` fails on ${baseBranch} ${merge?.kind === 'revert' ? 'without' : 'together with'} this task, so ${baseBranch} was not moved.`,
+      `The check \`${command}\` fails on ${baseBranch} ${merge?.kind === 'revert' ? 'without' : 'together with'} this task, so ${baseBranch} was not moved.${failing(failedTests)}`,
       {
         ...(merge?.kind === 'revert' ? { advice: 'Revert what depends on it first.' } : forTask(id, 'resolve')),
         output,
