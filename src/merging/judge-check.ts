@@ -35,7 +35,8 @@ export async function judgeCheck(
   };
   const own = command === first.command ? { ...first, output: '' } : undefined;
   const evidence = await gatherEvidence(git, { ...subject, own }, untilFailure);
-  if (full?.passed !== false) return { ...stored(first), evidence: withFlakes(evidence, first.flaky) };
+  const passed = full?.passed ? { ...first, command, quick: undefined } : first;
+  if (full?.passed !== false) return { ...stored(passed), evidence: withFlakes(evidence, first.flaky) };
   const { tree, at } = first;
   return failure({ command, passed: false, tree, at, output: full.output, failedTests: full.tests?.failedTests });
 }

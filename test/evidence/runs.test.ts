@@ -16,6 +16,8 @@ beforeAll(async () => {
 });
 afterAll(() => world.close());
 
+const FAILS_IF_WRONG = 'test ! -e wrong || { echo "not ok 1 - adds up"; exit 1; }';
+
 /** A project whose check is `script`, and notes whether each run was in a task's worktree or a clean one. */
 async function logged(script, files = {}, settings = '') {
   const log = join(world.root, `runs-${++logs}`);
@@ -47,9 +49,8 @@ test('the base is checked once for all tasks, and no tree is checked twice in a 
 });
 
 test('a full check that fails while the evidence is gathered counts, though the quick one passed', async () => {
-  const check = 'test ! -e wrong || { echo "not ok 1 - adds up"; exit 1; }';
   const project = await logged(
-    check,
+    FAILS_IF_WRONG,
     { 'test/a.txt': 'a' },
     'quickCheck: "true"\nrepairAttempts: 0\ncheckRetries: 0\n',
   );
@@ -60,6 +61,16 @@ test('a full check that fails while the evidence is gathered counts, though the 
   });
   // The base's tests, the task's own files, and the base.
   expect(project.runs()).toHaveLength(3);
+});
+
+test('a full check that passes while the evidence is gathered takes the place of the quick one', async () => {
+  const project = await logged(
+    'cmp code test/expected',
+    { code: 'a\n', 'test/expected': 'a\n' },
+    'quickCheck: "true"\n',
+  );
+  const { checkResult, flags } = await tasks.work(project, 'echo b | tee code > test/expected');
+  expect([checkResult.command, checkResult.quick, flags[0].kind]).toEqual(['sh check.sh', undefined, 'tests_weakened']);
 });
 
 test('a quick check gives the feedback, and the full check gates the landing', async () => {
@@ -76,13 +87,13 @@ test('a quick check gives the feedback, and the full check gates the landing', a
 });
 
 test('files that failed in the merge queue are not queued again on a quick pass, until the agent changes them', async () => {
-  const project = await logged('test ! -e wrong', {}, 'quickCheck: "true"\ncheckRetries: 0\n');
+  const project = await logged(FAILS_IF_WRONG, {}, 'quickCheck: "true"\ncheckRetries: 0\n');
   const task = await tasks.work(project, 'touch wrong');
   project.commit({ other: '' });
   await setAuto(world, project, { on: true, merge: true, resolveAttempts: 2 });
   expect(await says(world, task, /the agent had 2 attempts/)).toMatchObject({
     check: 'failed',
-    error: { code: 'CHECK_FAILED' },
+    error: { code: 'CHECK_FAILED', message: expect.stringContaining('Failing: adds up.') },
   });
   // The merged files, and the base.
   expect(project.runs()).toHaveLength(2);
